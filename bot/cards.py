@@ -1,18 +1,20 @@
 """Papers as cards, the same in digests and in replies."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
-from bot.replies import Button, Card, Line, Span, link
+from bot.replies import Button, Card, Line, Span, line, link
 from recommender import Hit, Paper
 from recommender.papers.identifiers import link_for, safe_url
 from recommender.papers.record import Presentation
 from recommender.papers.text import excerpt, shorten
-from recommender.ranking import FURTHER_AFIELD
+from recommender.ranking.types import kind_of
 
 LIST_EXCERPT = 260
 DIGEST_EXCERPT = 360
+LESS_CLOSE = "Less closely related"
 
 _SITES = {
     "arxiv.org": "arXiv",
@@ -32,11 +34,20 @@ class Pick:
 
 
 def pick(hit: Hit, label: str = "") -> Pick:
-    label = FURTHER_AFIELD if FURTHER_AFIELD in hit.reasons else label
     interest = f"Interest: {shorten(hit.interest, 60)}" if hit.interest else ""
     # A reason that only repeats the label is left out, unless it stands alone.
-    reasons = [r for r in hit.reasons if r != label and not (interest and " interest “" in r[:30])]
+    reasons = [reason for reason in hit.reasons if kind_of(reason) != "topic"]
+    label = label if hit.relevant else LESS_CLOSE
     return Pick(hit.paper, joined(*(reasons or hit.reasons)), joined(label, interest))
+
+
+def below_the_floor(hits: Sequence[Hit]) -> list[Line]:
+    """What a list's heading says if it goes on with papers that are not relevant."""
+    others = sum(not hit.relevant for hit in hits)
+    if others == len(hits) > 0:
+        return [line("Nothing here is a close match. These are only the nearest.")]
+    last = "The last is" if others == 1 else f"The last {others} are"
+    return [line(f"{last} only the nearest of the rest, not a close match.")] if others else []
 
 
 def joined(*parts: str) -> str:

@@ -8,6 +8,7 @@ from bot.settings import Settings
 from bot.store import Store
 from recommender import PaperowlError
 from recommender.ranking import Encoder, load_encoder
+from recommender.ranking.encoder import vector_space
 
 log = logging.getLogger(__name__)
 
@@ -37,7 +38,7 @@ class Encoding:
         if self._encoder is None:
             return f"TF-IDF alone. {self._why_not}"
         total = len(self._index.engine)
-        done = min(total, self._store.vectors.count(self._encoder.name))
+        done = min(total, self._store.vectors.count(vector_space(self._encoder)))
         return (
             f"TF-IDF with the encoder {self._encoder.name}; {done:,} of {total:,} papers encoded."
         )
@@ -63,7 +64,7 @@ class Encoding:
         """Encode the newest papers that lack a vector, unless another process is at it."""
         if self._encoder is None:
             return 0
-        name = self._encoder.name
+        name = vector_space(self._encoder)
         with self._working, self._store.locks.attempt("encode") as ours:
             ids = self._store.vectors.missing(name, _ROUND) if ours else []
             for start in range(0, len(ids), _BATCH):

@@ -17,10 +17,12 @@ from bot.store import Store
 from recommender import Hit, Paper
 from recommender.papers.identifiers import find_identifiers, parse_identifier
 from recommender.papers.names import same_person
-from recommender.papers.text import fold, has_phrase, shorten
+from recommender.papers.phrases import has_phrase
+from recommender.papers.text import fold, shorten
 from recommender.sources import SourceError
 
 _SIFT_ROUNDS = 6
+_UNRANKED = 1000
 
 
 class Ambiguous(Refusal):
@@ -65,22 +67,26 @@ class Finder:
                 mentions(paper, phrase) for phrase in query.without
             )
 
-        if query.words:
-            among = None if allowed is None else engine.pool(allowed)
-            rank = partial(engine.search, query.text, among=among, only_relevant=not query.phrases)
-            return sift(lambda exclude, n: rank(exclude=exclude, limit=n), fits, (), limit)
-        if allowed is None:
-            raise Refusal(
-                "Say what to look for, as in ", command("search sparse autoencoders"), "."
-            )
-        newest = [id_ for id_ in self._papers.ids() if id_ in allowed]
-
-        def listed(exclude: Collection[str], n: int) -> list[Hit]:
+        def listed(newest: list[str], exclude: Collection[str], n: int) -> list[Hit]:
             ids = [id_ for id_ in newest if id_ not in exclude][:n]
             papers = self._papers.visible(ids, None)
             return [Hit(papers[i], 0.0, ("Passes your filters",)) for i in ids if i in papers]
 
-        return sift(listed, fits, (), limit)
+        if not query.words:
+            if allowed is None:
+                raise Refusal(
+                    "Say what to look for, as in ", command("search sparse autoencoders"), "."
+                )
+            newest = [id_ for id_ in self._papers.ids() if id_ in allowed]
+            return sift(partial(listed, newest), fits, (), limit)
+        among = None if allowed is None else engine.pool(allowed)
+        rank = partial(engine.search, query.text, among=among, only_relevant=not query.phrases)
+        hits = sift(lambda exclude, n: rank(exclude=exclude, limit=n), fits, (), limit)
+        if allowed and query.phrases and len(hits) < limit:
+            # The ranking does not find "overfitting" in "over-fitting", whose start is a stop word.
+            unranked = allowed.difference(hit.paper.id for hit in hits)
+            hits += sift(partial(listed, sorted(unranked)[:_UNRANKED]), fits, (), limit - len(hits))
+        return [replace(hit, relevant=True) for hit in hits]
 
     def resolve(self, text: str, viewer: Place | None) -> Paper:
         """The paper behind a link, an identifier or words of a title."""

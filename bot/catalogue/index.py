@@ -13,6 +13,7 @@ from bot.store import Store
 from bot.store.papers import Version
 from recommender import Paper
 from recommender.ranking import Encoder, Engine, IndexCacheError, Pool
+from recommender.ranking.encoder import vector_space
 
 log = logging.getLogger(__name__)
 
@@ -72,7 +73,7 @@ class LiveIndex:
                 target = replace(target, vectors=0)
             elif have.vectors != target.vectors:
                 stored = self._store.vectors.between(
-                    engine.encoder.name, have.vectors, target.vectors
+                    vector_space(engine.encoder), have.vectors, target.vectors
                 )
                 for ids, matrix in stored:
                     engine.set_vectors(ids, matrix)

@@ -1,8 +1,8 @@
 """Choosing papers for a member or a channel, by what it has rated, asked for and muted."""
 
 import zlib
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import partial
 
@@ -14,9 +14,12 @@ from bot.places import Place
 from bot.store import Store
 from bot.store.interests import Rule
 from recommender import Hit, Paper
-from recommender.ranking import Pool, Rating, Taste
+from recommender.ranking import Pool, Rating, Taste, Topic
+from recommender.ranking.types import kind_of
 
 STAYS_NEW = timedelta(days=14)
+SHORT_LIST = 5
+MOST_PER_WEEK = 50
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +34,11 @@ class Profile:
 
     def allows(self, paper: Paper) -> bool:
         return not any(applies(rule, paper) for rule in self.mutes)
+
+    def on(self, topics: Sequence[Topic]) -> "Profile":
+        """With those topics in place of its own and of its likes."""
+        dislikes = tuple(rating for rating in self.taste.ratings if rating.kind == "dislike")
+        return replace(self, taste=Taste(dislikes, tuple(topics), self.taste.group), has_taste=True)
 
 
 class Picker:
@@ -62,24 +70,41 @@ class Picker:
         )
 
     def best(
-        self,
-        profile: Profile,
-        limit: int,
-        among: Pool | None = None,
-        exclude: Collection[str] = (),
-        afield: bool = False,
+        self, profile: Profile, limit: int, among: Pool | None = None, exclude: Collection[str] = ()
     ) -> list[Hit]:
         """Relevant papers; for a profile without a taste, a varied set to rate."""
         if not profile.has_taste:
             return self.varied(profile, limit, among, exclude)
-        recommend = partial(self._index.engine.recommend, profile.taste, among=among, afield=afield)
-        hits = sift(
-            lambda barred, n: recommend(exclude=barred, limit=n),
-            profile.allows,
-            profile.rated.union(exclude),
-            limit,
-        )
-        return [hit for hit in hits if hit.relevant]
+        return [hit for hit in self._ranked(profile, limit, among, exclude) if hit.relevant]
+
+    def best_or_nearest(
+        self, profile: Profile, limit: int, exclude: Collection[str] = ()
+    ) -> list[Hit]:
+        """For a list that someone asks for, which may go on below the floor.
+
+        It does not for topics, nor for likes that are all from outside the catalogue: what is
+        nearest to a subject that the catalogue lacks is only a lookalike.
+        """
+        hits, ratings = self.best(profile, limit, exclude=exclude), profile.taste.ratings
+        engine = self._index.engine
+        if len(hits) >= SHORT_LIST or not any(
+            rating.kind != "dislike" and rating.paper_id in engine for rating in ratings
+        ):
+            return hits
+        by_likes = replace(profile, taste=replace(profile.taste, topics=()))
+        others = self._ranked(by_likes, limit, None, [*exclude, *(hit.paper.id for hit in hits)])
+        return with_nearest([*hits, *(replace(hit, relevant=False) for hit in others)])[:limit]
+
+    def per_week(self, profile: Profile, topic: Topic, categories: tuple[str, ...]) -> float | None:
+        """How many new papers a week a topic has had, up to ``MOST_PER_WEEK``.
+
+        None if no new paper at all has arrived.
+        """
+        arrivals, weeks = self.new_papers(categories=categories), STAYS_NEW.days // 7
+        if not arrivals.ids:
+            return None
+        alone = replace(profile, taste=Taste(topics=(topic,)), rated=frozenset(), has_taste=True)
+        return len(self.best(alone, MOST_PER_WEEK * weeks, arrivals.pool)) / weeks
 
     def varied(
         self, profile: Profile, limit: int, among: Pool | None = None, exclude: Collection[str] = ()
@@ -125,6 +150,26 @@ class Picker:
     def conference_papers(self, slug: str | None = None) -> Selection:
         papers = self._store.papers
         return self._index.select(("conference", slug), lambda: papers.ids_at_conference(slug))
+
+    def _ranked(
+        self, profile: Profile, limit: int, among: Pool | None, exclude: Collection[str]
+    ) -> list[Hit]:
+        recommend = partial(self._index.engine.recommend, profile.taste, among=among)
+        return sift(
+            lambda barred, n: recommend(exclude=barred, limit=n),
+            profile.allows,
+            profile.rated.union(exclude),
+            limit,
+        )
+
+
+def with_nearest(hits: Sequence[Hit]) -> list[Hit]:
+    """The relevant hits. A short list goes on with those that have at least something in common."""
+    relevant = [hit for hit in hits if hit.relevant]
+    nearest = [
+        hit for hit in hits if not hit.relevant and kind_of(hit.reasons[0]) in ("words", "author")
+    ]
+    return relevant + nearest[: max(0, SHORT_LIST - len(relevant))]
 
 
 def applies(rule: Rule, paper: Paper) -> bool:

@@ -7,8 +7,9 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from bot.app import App
-from bot.cards import card, main_link, pick
+from bot.cards import below_the_floor, card, main_link, pick
 from bot.catalogue.finder import Ambiguous
+from bot.catalogue.picker import with_nearest
 from bot.catalogue.query import parse_query, subject_of
 from bot.cli.invocation import Invocation, Subcommands, subcommand, tell
 from bot.commands.account import catalogue_status
@@ -54,7 +55,9 @@ def search(call: Invocation) -> None:
 def similar(call: Invocation) -> None:
     with _opened(call) as app:
         paper_id = _resolve(app, " ".join(call.arguments.paper))
-        _print(call, _relevant(app.services.index.engine.similar(paper_id, limit=call.arguments.n)))
+        _print(
+            call, with_nearest(app.services.index.engine.similar(paper_id, limit=call.arguments.n))
+        )
 
 
 def recommend(call: Invocation) -> None:
@@ -62,7 +65,7 @@ def recommend(call: Invocation) -> None:
         ratings = [Rating(_resolve(app, text), "like") for text in call.arguments.like]
         ratings += [Rating(_resolve(app, text), "dislike") for text in call.arguments.dislike]
         hits = app.services.index.engine.recommend(Taste(tuple(ratings)), limit=call.arguments.n)
-        _print(call, _relevant(hits))
+        _print(call, with_nearest(hits))
 
 
 def status(call: Invocation) -> None:
@@ -98,16 +101,12 @@ def _resolve(app: App, text: str) -> str:
         raise Refusal(f"{several}{choices}") from None
 
 
-def _relevant(hits: Sequence[Hit]) -> list[Hit]:
-    return [hit for hit in hits if hit.relevant]
-
-
 def _print(call: Invocation, hits: Sequence[Hit]) -> None:
     if call.arguments.json:
         print(json.dumps([_as_json(hit) for hit in hits], indent=1, ensure_ascii=False))
     elif hits:
         cards = tuple(replace(card(pick(hit)), number=n) for n, hit in enumerate(hits, 1))
-        print(Screen.of_stdout().render(Reply(cards=cards)))
+        print(Screen.of_stdout().render(Reply(tuple(below_the_floor(hits)), cards)))
     else:
         tell("No paper in the catalogue matches.")
 
@@ -121,6 +120,7 @@ def _as_json(hit: Hit) -> dict[str, Any]:
         "abstract": paper.abstract,
         "url": main_link(paper),
         "score": float(hit.score),
+        "relevant": hit.relevant,
         "reasons": hit.reasons,
         "identifiers": paper.identifiers,
         "venue": paper.venue,

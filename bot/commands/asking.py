@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bot.cards import Pick, full_card, pick, title_link
+from bot.cards import Pick, below_the_floor, full_card, pick, title_link
 from bot.catalogue.finder import Ambiguous
+from bot.catalogue.picker import with_nearest
 from bot.catalogue.query import FILTERS, parse_query, subject_of
+from bot.commands.coverage import field_not_covered
 from bot.commands.lists import LENGTH, PAGE, rating_buttons, show
 from bot.commands.request import PAPER, Actions, Command, Option, Request
 from bot.replies import Button, File, Reply, command, line, say, strong
@@ -50,15 +52,20 @@ def recommend(request: Request) -> Reply:
     shown = [choice.paper.id for choice in followed]
     if not profile.has_taste:
         return varied(request, followed)
-    picks = followed + [pick(hit) for hit in picker.best(profile, LENGTH, exclude=shown)]
+    hits = picker.best_or_nearest(profile, LENGTH, shown)
+    picks = followed + [pick(hit) for hit in hits]
     if not picks:
         said = line(
             "No unrated paper here is close to what you like yet. Rate a few more, or name a ",
             *("subject with ", command("interests add"), "."),
         )
+        engine = request.services.index.engine
+        if not profile.taste.topics and not any(id_ in engine for id_ in profile.rated):
+            said = field_not_covered(request)
         return Reply((said,), buttons=(Button("A varied set to rate", "varied", word="varied"),))
     again = Button("Refresh", "recommend", "🔄")
-    return show(request, [line("🦉 ", strong("Recommended for you"))], picks, buttons=(again,))
+    heading = [line("🦉 ", strong("Recommended for you")), *below_the_floor(hits)]
+    return show(request, heading, picks, buttons=(again,))
 
 
 def varied(request: Request, first: Sequence[Pick] = ()) -> Reply:
@@ -83,8 +90,7 @@ def _on_topic(request: Request, topic: str) -> Reply:
     """Papers on the topic, with those that also suit the member's taste in front."""
     picker, engine = request.services.picker, request.services.index.engine
     profile = picker.profile(request.caller.member)
-    wanted = replace(profile, taste=Taste(topics=(Topic(topic, topic),)), has_taste=True)
-    hits = picker.best(wanted, LENGTH + PAGE)
+    hits = picker.best(profile.on([Topic(topic, topic)]), LENGTH + PAGE)
     if not hits:
         return say(f"No unrated paper in the catalogue is about “{shorten(topic, 120)}”.")
     picks = {hit.paper.id: replace(pick(hit), label="") for hit in hits}
@@ -108,10 +114,10 @@ def _related(request: Request, paper: Paper) -> Reply:
         hits = engine.similar(paper.id, limit=LENGTH)
     else:  # Private, or not indexed yet.
         hits = engine.recommend(Taste((Rating(paper.id, "like"),)), limit=LENGTH)
-    picks = [pick(hit) for hit in hits if hit.relevant]
-    if not picks:
+    if not (hits := with_nearest(hits)):
         return say("Nothing in the catalogue is close to ", title_link(paper), ".")
-    return show(request, [line(strong("Similar to"), " ", title_link(paper))], picks)
+    heading = [line(strong("Similar to"), " ", title_link(paper)), *below_the_floor(hits)]
+    return show(request, heading, [pick(hit) for hit in hits])
 
 
 def paper(request: Request) -> Reply:

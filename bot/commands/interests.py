@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
+from bot.commands.coverage import topic_coverage
 from bot.commands.request import TO, Command, Option, Request, whom, whose
 from bot.errors import Refusal
 from bot.places import Place
@@ -22,13 +23,8 @@ def add_interest(request: Request) -> Reply:
     topic = Topic(shorten(request.text("name") or words, 60), words)
     check_interests(request, place, [topic])
     request.store.interests.add(place, topic)
-    hits = request.services.index.engine.recommend(Taste(topics=(topic,)), limit=1)
-    known = any(hit.relevant for hit in hits)
-    return say(
-        strong(topic.name),
-        f" is now one of {whose(place)} interests, and gets its share of each list.",
-        "" if known else " No paper here is about it yet.",
-    )
+    effect = f" is now one of {whose(place)} interests, and gets its share of each list."
+    return Reply((line(strong(topic.name), effect), *topic_coverage(request, place, [topic])))
 
 
 def remove_interest(request: Request) -> Reply:

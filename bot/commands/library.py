@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import date
 
 from bot.cards import Pick, pick
+from bot.commands.coverage import field_not_covered
 from bot.commands.lists import LENGTH, show
 from bot.commands.request import Command, Option, Request
 from bot.errors import Refusal
@@ -51,6 +52,10 @@ def import_library(request: Request) -> Reply:
     picks = [pick(hit) for hit in picker.best(profile, LENGTH)] if profile.has_taste else []
     if picks:
         reply = show(request, [*heading, line(strong("Recommended for you"))], picks)
+    elif (
+        profile.has_taste and not matched and any(p.abstract or not p.title_is_label for p in added)
+    ):
+        reply = Reply((*heading, field_not_covered(request)))
     else:
         reply = Reply((*heading, line("No other paper here is close to your library yet.")))
     if len(reading.skipped) <= _SKIPPED_SHOWN:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from bot.commands.coverage import topic_coverage
 from bot.commands.interests import check_interests
 from bot.commands.lists import show
 from bot.commands.request import TO, Command, Option, Request, whom, whose
@@ -42,6 +43,8 @@ def subscribe(request: Request) -> Reply:
     now = subscriptions.get(place) or wanted
     title = f"{whose(place).capitalize()} digest is {'changed' if before else 'set up'}."
     lines = [line("✅ ", strong(title)), *describe(request, now, with_outcome=False)]
+    if before is None or topics or request.text("categories"):
+        lines += topic_coverage(request, place, request.store.interests.topics(place))
     if posting:
         lines.append(line(f"{'A' if before else 'The first'} digest is on its way now."))
     elif before is None and not now.awaits_first:

@@ -13,6 +13,7 @@ from bot.catalogue.picker import Picker, Profile
 from bot.clock import Clock
 from bot.digests import compose
 from bot.digests.plan import Candidates, plan_digest
+from bot.digests.selection import select_papers
 from bot.errors import StoreError
 from bot.places import Place
 from bot.replies import command, line
@@ -23,9 +24,6 @@ from bot.store.subscriptions import Step, Subscription, WeeklyTop
 log = logging.getLogger(__name__)
 
 _SOURCE_SILENCE = timedelta(days=3)
-# A shorter digest cannot spare a place for a pick from further afield.
-_AFIELD_FROM_SIZE = 5
-_RATINGS_BEFORE_AFIELD = 3
 _NOTES_PER_DIGEST = 5
 _WEEKLY_TOP_SIZE = 5
 _PREPARE_AHEAD = timedelta(minutes=15)
@@ -132,14 +130,7 @@ class Planner:
         followed = picker.followed(profile, picker.new_papers(subscription.cursor), sent)[:size]
         taken = sent | {choice.paper.id for choice in followed}
         arrivals = picker.new_papers(subscription.cursor, subscription.categories)
-        afield = size >= _AFIELD_FROM_SIZE and len(profile.taste.ratings) >= _RATINGS_BEFORE_AFIELD
-        new = picker.best(profile, size, arrivals.pool, taken, afield)
-        taken |= {hit.paper.id for hit in new}
-
-        conference = []
-        if len(new) < size:
-            top_up = picker.conference_papers().pool
-            conference = picker.best(profile, size - len(new), top_up, taken)
+        new, conference = select_papers(picker, profile, size, arrivals.pool, taken)
         return Candidates(
             revision,
             unsent=len(arrivals.ids - sent),

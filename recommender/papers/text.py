@@ -6,7 +6,7 @@ import unicodedata
 from recommender.papers.latex import from_latex
 from recommender.papers.markup import from_html, from_markdown
 
-__all__ = ["excerpt", "fold", "has_phrase", "label_from", "shorten", "to_plain"]
+__all__ = ["excerpt", "fold", "label_from", "shorten", "to_plain"]
 
 _MAX_PASSES = 6
 _LABEL_LENGTH = 100
@@ -107,39 +107,6 @@ def _fold_character(character: str) -> str:
         for part in parts
         if not "\u0300" <= part <= "\u036f"
     )
-
-
-def has_phrase(text: str, phrase: str) -> bool:
-    """Whether the phrase's words stand in the text, across case, accents, hyphens and plurals."""
-    words = fold(phrase).split()
-    if not words:
-        return False
-    if re.fullmatch("[\u3040-\u30ff\u3400-\u9fff]+", "".join(words)):
-        return " ".join(words) in fold(text)  # These scripts put no spaces between words.
-    spaced = " ?".join(map(_either_number, words))
-    pattern = re.compile(f" {spaced} ")
-    folded = f" {fold(text)} "
-    if pattern.search(folded):
-        return True
-    return "-" in text and bool(pattern.search(f" {fold(text.replace('-', ''))} "))
-
-
-def _either_number(word: str) -> str:
-    """A pattern for a word's singular and plural."""
-    if len(word) < 2 or word in ("news", "as", "is", "us", "has", "its", "his"):
-        return re.escape(word)
-    forms = {word, word + "s"} - {"news"}
-    if word.endswith(("s", "x", "z", "ch", "sh")):
-        forms.add(word + "es")
-    if word.endswith("y"):
-        forms.add(word[:-1] + "ies")
-    if word.endswith("ies"):
-        forms.add(word[:-3] + "y")
-    if word.endswith(("ses", "xes", "zes", "ches", "shes")):
-        forms.add(word[:-2])
-    if word.endswith("s") and not word.endswith("ss") and len(word) > 2:
-        forms.add(word[:-1])
-    return f"(?:{'|'.join(map(re.escape, sorted(forms)))})"
 
 
 def shorten(text: str, limit: int) -> str:

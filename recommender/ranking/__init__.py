@@ -3,8 +3,8 @@
 from recommender.ranking.encoder import Encoder, load_encoder
 from recommender.ranking.engine import Engine, Pool
 from recommender.ranking.errors import EncoderError, IndexCacheError, PaperIdError
+from recommender.ranking.explain import FURTHER_AFIELD
 from recommender.ranking.facade import Recommender
-from recommender.ranking.reasons import FURTHER_AFIELD
 from recommender.ranking.types import Hit, Rating, Taste, Topic
 
 __all__ = [

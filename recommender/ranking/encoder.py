@@ -1,24 +1,38 @@
 """Sentence vectors from a small model on ONNX Runtime (the ``semantic`` extra)."""
 
-from collections.abc import Iterable, Sequence
+import json
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol, Self
 
 import numpy as np
 
 from recommender.papers.record import Paper
 from recommender.ranking.errors import EncoderError
-from recommender.ranking.vectors import unit
+from recommender.ranking.index.vectors import unit
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 _TOKENIZER = "tokenizer.json"
 _MODEL_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx")
+_POOLING, _PROMPTS = "1_Pooling/config.json", "config_sentence_transformers.json"
 _MAX_TOKENS = 256
 _MAX_CHARACTERS = 16 * _MAX_TOKENS
+_POOLINGS: dict[str, Callable[[np.ndarray], Any]] = {
+    "mean": lambda tokens: tokens.mean(axis=0),
+    "cls": lambda tokens: tokens[0],
+    "max": lambda tokens: tokens.max(axis=0),
+    "lasttoken": lambda tokens: tokens[-1],
+}
+_OLDER_NAMES = {"mean_tokens": "mean", "cls_token": "cls", "max_tokens": "max"}
 
 
 class Encoder(Protocol):
-    """Turns texts into vectors, one row each, whose cosine measures closeness in meaning."""
+    """Turns texts into vectors, one row each, whose cosine measures closeness in meaning.
+
+    ``encode`` is given queries and topics.
+    """
 
     name: str
 
@@ -27,15 +41,40 @@ class Encoder(Protocol):
     def encode_papers(self, papers: Iterable[Paper]) -> np.ndarray: ...
 
 
-class OnnxEncoder:
-    """The mean of a transformer's token vectors, at unit length."""
+@dataclass(frozen=True)
+class Usage:
+    """How a model is meant to be used, as its sentence-transformers files say."""
 
-    def __init__(self, name: str, model: Path, tokenizer: Path, threads: int | None) -> None:
+    pooling: str = "mean"
+    query_prefix: str = ""
+    paper_prefix: str = ""
+
+    @classmethod
+    def of(cls, folder: Path) -> Self:
+        pooling, prompts = _config(folder / _POOLING), _config(folder / _PROMPTS).get("prompts", {})
+        modes = [
+            key.partition("_mode_")[2] for key, on in pooling.items() if "_mode_" in key and on
+        ]
+        mode = pooling.get("pooling_mode") or " and ".join(modes) or "mean"
+        mode = _OLDER_NAMES.get(str(mode), mode)
+        if str(mode) not in _POOLINGS:
+            raise EncoderError(
+                f"The encoder in {folder} pools by {mode}; choose one that pools by one of "
+                f"{', '.join(_POOLINGS)}."
+            )
+        paper_prefixes = filter(None, map(prompts.get, ("document", "passage", "corpus")))
+        return cls(mode, prompts.get("query") or "", next(paper_prefixes, ""))
+
+
+class OnnxEncoder:
+    """A transformer's pooled token vectors, at unit length."""
+
+    def __init__(self, name: str, folder: Path, model: Path, threads: int | None) -> None:
         import onnxruntime
         from tokenizers import Tokenizer
 
-        self.name = name
-        self._tokenizer = Tokenizer.from_file(str(tokenizer))
+        self.name, self.usage = name, Usage.of(folder)
+        self._tokenizer = Tokenizer.from_file(str(folder / _TOKENIZER))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_MAX_TOKENS)
         options = onnxruntime.SessionOptions()
@@ -50,13 +89,16 @@ class OnnxEncoder:
         self._width = len(self._encode("paper"))
 
     def encode(self, texts: Sequence[str]) -> np.ndarray:
-        # One text at a time: a quantised model scales activations over the whole batch, so a
-        # batched vector would depend on its neighbours. It also spares the padding.
-        rows = [self._encode(text) for text in texts]
-        return np.array(rows, dtype=np.float32).reshape(len(rows), self._width)
+        return self._encode_all(self.usage.query_prefix + text for text in texts)
 
     def encode_papers(self, papers: Iterable[Paper]) -> np.ndarray:
-        return self.encode([f"{paper.title}\n{paper.abstract}" for paper in papers])
+        prefix = self.usage.paper_prefix
+        return self._encode_all(f"{prefix}{paper.title}\n{paper.abstract}" for paper in papers)
+
+    def _encode_all(self, texts: Iterable[str]) -> np.ndarray:
+        # One text at a time: a quantised model scales activations over the whole batch, so a
+        # batched vector would depend on its neighbours. It also spares the padding.
+        return np.array(list(map(self._encode, texts)), np.float32).reshape(-1, self._width)
 
     def _encode(self, text: str) -> np.ndarray:
         text = text[:_MAX_CHARACTERS].encode(errors="replace").decode()
@@ -65,10 +107,17 @@ class OnnxEncoder:
             "input_ids": ids,
             "attention_mask": np.ones_like(ids),
             "token_type_ids": np.zeros_like(ids),
+            "position_ids": np.arange(ids.size, dtype=np.int64)[None],
         }
         output = self._session.run(None, {name: inputs[name] for name in self._inputs})[0][0]
-        vector: np.ndarray = output.mean(axis=0) if output.ndim == 2 else output
-        return unit(vector)
+        return unit(_POOLINGS[self.usage.pooling](output) if output.ndim == 2 else output)
+
+
+def vector_space(encoder: Encoder) -> str:
+    """A name under which to store papers' vectors. It changes whenever they would."""
+    usage = encoder.usage if isinstance(encoder, OnnxEncoder) else Usage()
+    is_plain = usage.pooling == "mean" and not usage.paper_prefix
+    return encoder.name if is_plain else f"{encoder.name} {usage.pooling} {usage.paper_prefix!r}"
 
 
 def load_encoder(
@@ -81,11 +130,9 @@ def load_encoder(
     name = str(model or DEFAULT_MODEL)
     folder = Path(name).expanduser()
     try:
-        if isinstance(model, Path) or name.startswith((".", "/", "~")) or folder.is_dir():
-            files = _in_folder(folder)
-        else:
-            files = _from_hub(name, offline)
-        return OnnxEncoder(name, *files, threads)
+        if not (isinstance(model, Path) or name.startswith((".", "/", "~")) or folder.is_dir()):
+            folder = _from_hub(name, offline)
+        return OnnxEncoder(name, folder, _model_in(folder), threads)
     except EncoderError:
         raise
     except ImportError as error:
@@ -99,30 +146,39 @@ def load_encoder(
         ) from error
 
 
-def _in_folder(folder: Path) -> tuple[Path, Path]:
+def _config(path: Path) -> Mapping[str, Any]:
+    return json.loads(path.read_bytes()) if path.is_file() else {}
+
+
+def _model_in(folder: Path) -> Path:
     for name in _MODEL_FILES:
         for model in (folder / name, folder / Path(name).name):
             if model.is_file() and (folder / _TOKENIZER).is_file():
-                return model, folder / _TOKENIZER
+                return model
     raise EncoderError(
         f"There is no encoder in {folder}; give a folder with {_TOKENIZER} and model.onnx."
     )
 
 
-def _from_hub(name: str, offline: bool) -> tuple[Path, Path]:
+def _from_hub(name: str, offline: bool) -> Path:
+    """The folder of the hub's cache that holds the model."""
     from huggingface_hub import hf_hub_download
 
     failure = None
     # The cache comes first, so that a restart needs no network and keeps the same weights.
     for cached in (True,) if offline else (True, False):
+        try:
+            tokenizer = hf_hub_download(name, _TOKENIZER, local_files_only=cached)
+        except Exception as error:  # The family differs between versions of the client.
+            failure = error
+            continue
+        for optional in (_POOLING, _PROMPTS):
+            with suppress(Exception):
+                hf_hub_download(name, optional, local_files_only=cached)
         for model in _MODEL_FILES:
             try:
-                tokenizer = hf_hub_download(name, _TOKENIZER, local_files_only=cached)
-            except Exception as error:  # The family differs between versions of the client.
-                failure = error
-                break
-            try:
-                return Path(hf_hub_download(name, model, local_files_only=cached)), Path(tokenizer)
+                hf_hub_download(name, model, local_files_only=cached)
+                return Path(tokenizer).parent
             except Exception as error:
                 failure = error
     if offline:

@@ -11,15 +11,18 @@ from typing import Self
 import numpy as np
 
 from recommender.papers.record import Paper
-from recommender.ranking import explore, recommend
-from recommender.ranking.cache import load_index, save_index
-from recommender.ranking.encoder import Encoder
-from recommender.ranking.index import BATCH, BATCHES_PER_SEGMENT, Index
-from recommender.ranking.query import containing
+from recommender.ranking import recommend
+from recommender.ranking.encoder import Encoder, vector_space
+from recommender.ranking.index.cache import load_index, save_index
+from recommender.ranking.index.snapshot import BATCH, BATCHES_PER_SEGMENT, Index
+from recommender.ranking.index.vectors import Vectors, unit
+from recommender.ranking.interests import interests_of
+from recommender.ranking.match import containing
+from recommender.ranking.parameters import load_weights
 from recommender.ranking.search import search
 from recommender.ranking.spelling import correct
 from recommender.ranking.types import Fetch, Hit, Taste
-from recommender.ranking.vectors import Vectors, unit
+from recommender.ranking.variety import varied
 from recommender.ranking.view import View
 
 _REMEMBERED_TEXTS = 4096
@@ -58,6 +61,7 @@ class Engine:
 
     def __init__(self, fetch: Fetch, encoder: Encoder | None = None) -> None:
         self._fetch = fetch
+        self._weights = load_weights()
         self._writing = threading.Lock()
         self._asking = threading.Semaphore(_ASKED_AT_ONCE)
         self._state = _State(Index(), Vectors(np.zeros(0, np.int64)))
@@ -72,7 +76,7 @@ class Engine:
     def encoder(self, encoder: Encoder | None) -> None:
         with self._writing:
             state = self._state
-            if state.encoder and encoder and state.encoder.name != encoder.name:
+            if state.encoder and encoder and vector_space(state.encoder) != vector_space(encoder):
                 state = replace(state, vectors=Vectors(np.zeros_like(state.vectors.slots)))
             if encoder:
                 remember = lru_cache(_REMEMBERED_TEXTS)
@@ -140,7 +144,7 @@ class Engine:
         return Pool(known, lambda: self._state.index)
 
     def containing(self, text: str) -> list[str]:
-        """Papers that hold every word of the text, in any inflection or in an author's name.
+        """Papers that hold every word of the text, in any spelling or in an author's name.
 
         Stop words are not indexed, so every paper counts as holding them.
         """
@@ -193,17 +197,9 @@ class Engine:
         the last of a full list may give way to a paper just outside the taste, whose first reason
         is ``FURTHER_AFIELD``.
         """
-        if limit <= 0:
-            return []
         with self._asking:
-            model = recommend.model_of(self._view(among, exclude), taste)
-            if not model.parties:
-                return explore.varied(model.view, limit, 0, model)
-            scored = model.score(model.shortlist(limit))
-            hits = recommend.recommend(model, scored, taste.group, limit)
-            if afield and len(hits) == limit and hits[-1].relevant:
-                hits[-1] = explore.afield(model, scored) or hits[-1]
-            return hits
+            view = self._view(among, exclude)
+            return recommend.recommend(view, taste, limit, afield) if limit > 0 else []
 
     def varied(
         self,
@@ -215,11 +211,12 @@ class Engine:
     ) -> list[Hit]:
         """A spread across subjects, for someone with no history."""
         with self._asking:
-            return explore.varied(self._view(among, exclude), limit, seed) if limit > 0 else []
+            view = self._view(among, exclude)
+            return varied(view, limit, seed, interests_of(view, Taste())) if limit > 0 else []
 
     def learned(self, taste: Taste, limit: int = 8) -> tuple[list[str], list[str]]:
         """Phrases that the ratings have taught it to favour, and to avoid."""
-        return explore.learned(recommend.model_of(self._view(None, ()), taste), limit)
+        return recommend.learned(self._view(None, ()), taste, limit)
 
     def _tidy(self) -> None:
         with self._writing:
@@ -231,11 +228,10 @@ class Engine:
     def _view(self, among: Pool | None, exclude: Collection[str]) -> View:
         state = self._state
         index = state.index
-        if among is None:
-            allowed = index.alive.copy()
-        else:
+        allowed = index.alive
+        if among is not None:
             allowed = np.zeros_like(index.alive)
             allowed[among._rows(index)] = True
-        allowed[index.rows(exclude)] = False
-        vectors = state.vectors if state.encoder and state.vectors.background else None
-        return View(index, vectors, state.encode, self._fetch, allowed)
+        vectors = state.vectors if state.encoder and state.vectors.whitening else None
+        view = View(index, vectors, state.encode, self._fetch, self._weights, allowed)
+        return view.without(index.rows(exclude)) if exclude else view

@@ -6,7 +6,7 @@ from recommender.papers.record import Paper
 from recommender.ranking.encoder import Encoder
 from recommender.ranking.engine import Engine, Pool
 from recommender.ranking.errors import PaperIdError
-from recommender.ranking.types import Hit, Rating, Taste
+from recommender.ranking.types import Hit, Rating, Taste, Topic
 
 
 class Recommender:
@@ -29,9 +29,11 @@ class Recommender:
     def __len__(self) -> int:
         return len(self._engine)
 
-    def search(self, query: str, limit: int = 10) -> list[Hit]:
-        """The papers that match plain text, best first."""
-        return self._engine.search(query, limit=limit)
+    def search(
+        self, query: str, limit: int = 10, *, among: Iterable[str] | None = None
+    ) -> list[Hit]:
+        """The papers that match plain text, best first, from all or from ``among``."""
+        return self._engine.search(query, among=self._pool(among), limit=limit)
 
     def similar(
         self, paper_id: str, among: Iterable[str] | None = None, limit: int = 10
@@ -46,14 +48,18 @@ class Recommender:
         disliked: Iterable[str] = (),
         among: Iterable[str] | None = None,
         limit: int = 10,
+        *,
+        topics: Iterable[str] = (),
     ) -> list[Hit]:
-        """Unrated papers for someone with these ratings, which run oldest first.
+        """Unrated papers for someone with these topics and ratings, which run oldest first.
 
-        A paper in both lists counts as disliked. With no likes, the result is a varied set.
+        A paper in both lists counts as disliked. With no like or topic, the result is a varied set.
         """
         ratings = [Rating(id_, "like") for id_ in self._known(liked)]
         ratings += [Rating(id_, "dislike") for id_ in self._known(disliked)]
-        return self._engine.recommend(Taste(tuple(ratings)), among=self._pool(among), limit=limit)
+        stated = (Topic(text, text) for text in ([topics] if isinstance(topics, str) else topics))
+        taste = Taste(tuple(ratings), tuple(stated))
+        return self._engine.recommend(taste, among=self._pool(among), limit=limit)
 
     def _pool(self, among: Iterable[str] | None) -> Pool | None:
         return None if among is None else self._engine.pool(self._known(among))

@@ -1,70 +1,121 @@
-"""Splitting a taste into interests, each of which is owed a part of a list."""
+"""A taste as separate interests: its stated topics, and the subjects of each member's likes."""
 
-from collections import defaultdict
+import re
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.spatial.distance import squareform
 
-from recommender.ranking.anchors import Anchors
+from recommender.ranking.examples import Examples, examples_of
+from recommender.ranking.match import Match
+from recommender.ranking.parameters import (
+    ABOUT_TOPIC,
+    FEWEST_TITLES,
+    MAX_MEMBERS,
+    MAX_SUBJECTS,
+    SEPARATE_SUBJECTS,
+    SMALLEST_SUBJECT,
+    TITLE_WORDS,
+)
+from recommender.ranking.profile import Profile, Space
+from recommender.ranking.query import Query, parse
+from recommender.ranking.types import Taste, Topic
+from recommender.ranking.view import View
 
-SAME_INTEREST = 0.5
-"""The mean closeness, in units of the relevance floor, at which likes are one interest."""
-MAX_PER_PARTY = 5
-MAX_PARTIES = 12
-_TOPIC_WEIGHT = 2.0
-_MAX_PARTY_WEIGHT = 3.0
+_MAX_ALTERNATIVES = 24
+_ALTERNATIVES = re.compile(r"[;\n]|\sor\s|,(?![^;\n]*\sand\s)")
+
+
+@dataclass(frozen=True, eq=False)
+class Stated:
+    """A topic, or one of its alternatives."""
+
+    topic: Topic
+    query: Query
+    meaning: np.ndarray | None
+    """Its whitened vector."""
+
+
+@dataclass(frozen=True, eq=False)
+class Learned:
+    """A subject of one member's likes."""
+
+    profile: Profile
+    member: str | None = None
+    stated: Stated | None = None
+    """The topic that these likes are about, if there is one."""
+
+
+Interest = Stated | Learned
 
 
 @dataclass(frozen=True)
-class Interest:
-    anchors: np.ndarray
-    share: float
-    """Of its party's picks."""
+class Interests:
+    examples: Examples
+    space: Space
+    stated: list[Stated]
+    learned: list[Learned]
+    """The last, whose member is None, is that of all likes together, unless there is only one."""
+    aversion: Learned | None
+    """What the dislikes would be an interest in. It holds a topic's papers back."""
 
 
-@dataclass(frozen=True)
-class Party:
-    """A stated topic, a member of a group, or all of one person's likes."""
-
-    interests: list[Interest]
-    weight: float
-    anchors: np.ndarray
-
-
-def parties_of(anchors: Anchors, closeness: np.ndarray, group: bool, turn: int) -> list[Party]:
-    """The parties in the order of their first picks, which ``turn`` shuffles in a crowd."""
-    members: dict[object, list[int]] = defaultdict(list)
-    for at, anchor in enumerate(anchors.items):
-        if anchor.rating is None:
-            members[anchor.topic].append(at)
-        elif anchor.wanted:
-            members[anchor.rating.member if group else ""].append(at)
-    lists = [np.array(some) for some in members.values()]
-    weights = np.array([_weight(anchors, some) for some in lists])
-    # A weighted draw without replacement, so that a short digest does not always skip the same.
-    luck = np.random.default_rng(turn).exponential(size=len(lists)) if len(lists) > 3 else 1
-    return [
-        Party(_interests(anchors, lists[at], closeness), weights[at], lists[at])
-        for at in np.argsort(luck / weights, kind="stable")[:MAX_PARTIES]
+def interests_of(view: View, taste: Taste) -> Interests:
+    examples = examples_of(view, taste)
+    space, vectors = Space(view.index, examples), view.vectors
+    stated = [
+        Stated(topic, query, vectors.whiten(view.encode(query.text)) if vectors else None)
+        for topic in taste.topics
+        for text in list(filter(str.strip, _ALTERNATIVES.split(topic.text)))[:_MAX_ALTERNATIVES]
+        if (query := parse(view.index, text.strip())).words
     ]
+    likes, dislikes = np.flatnonzero(examples.liked), np.flatnonzero(~examples.liked)
+    shares = [_share_of_words(topic.query, examples) for topic in stated if len(likes)]
+
+    def learn(likes: np.ndarray, dislikes: np.ndarray, member: str | None) -> Learned:
+        means = [share[likes].mean() for share in shares]
+        about = stated[int(np.argmax(means))] if max(means, default=0) >= ABOUT_TOPIC else None
+        return Learned(space.fit(likes, dislikes), member, about)
+
+    members = sorted(set(examples.members[likes].tolist()))
+    drawn = np.random.default_rng(turn_of(view)).permutation(len(members))[:MAX_MEMBERS]
+    learned = [
+        learn(subject, dislikes[examples.members[dislikes] == member], member)
+        for member in (members[at] for at in sorted(drawn))
+        for subject in _subjects(examples, space, likes[examples.members[likes] == member])
+    ]
+    if len(learned) > 1:
+        learned.append(learn(likes, dislikes, None))
+    aversion = (
+        Learned(space.fit(dislikes, likes[:0]))
+        if len(dislikes) and (stated or not learned)
+        else None
+    )
+    return Interests(examples, space, stated, learned, aversion)
 
 
-def _weight(anchors: Anchors, some: np.ndarray) -> float:
-    total = _TOPIC_WEIGHT if anchors.stated[some[0]] else anchors.weights[some].sum()
-    return float(np.sqrt(min(total, _MAX_PARTY_WEIGHT)))
+def turn_of(view: View) -> int:
+    """A seed that changes from one digest to the next, so that none is always left out."""
+    return len(view.rows) + len(view.index)
 
 
-def _interests(anchors: Anchors, some: np.ndarray, closeness: np.ndarray) -> list[Interest]:
-    labels = np.arange(len(some))
-    if len(some) > 1 and not anchors.stated[some[0]]:
-        ceiling = 4 * SAME_INTEREST
-        distances = ceiling - np.minimum(closeness[np.ix_(some, some)], ceiling)
-        tree = linkage(squareform(distances, checks=False), "average")
-        labels = fcluster(tree, ceiling - SAME_INTEREST, "distance")
-    groups = [some[labels == label] for label in dict.fromkeys(labels.tolist())]
-    totals = np.array([anchors.weights[group].sum() for group in groups])
-    shares = np.sqrt(totals) / np.sqrt(totals).sum()
-    most = len(groups) if anchors.stated[some[0]] else MAX_PER_PARTY
-    return [Interest(groups[at], shares[at]) for at in np.argsort(-totals, kind="stable")[:most]]
+def _share_of_words(query: Query, examples: Examples) -> np.ndarray:
+    return np.asarray(Match(query, examples.texts).held @ query.idf / query.idf.sum())
+
+
+def _subjects(examples: Examples, space: Space, likes: np.ndarray) -> list[np.ndarray]:
+    """Groups of likes that have no more in common than any two papers, by average linkage."""
+    from scipy.cluster.hierarchy import fcluster, linkage
+
+    if len(likes) == 1:
+        return [likes]
+    distances = 2 - space.centred[np.ix_(likes, likes)][np.triu_indices(len(likes), 1)]
+    tree = linkage(distances.clip(0), "average")
+    labels = fcluster(tree, 2 - SEPARATE_SUBJECTS, "distance")
+    groups = [likes[labels == label] for label in dict.fromkeys(labels.tolist())]
+    groups.sort(key=lambda group: -examples.weights[group].sum())
+    lengths = examples.texts.lengths
+    # A few bare titles may share no word and still be on one subject.
+    minor = [g for g in groups[1:] if lengths[g].max() >= TITLE_WORDS or len(g) >= FEWEST_TITLES]
+    least = SMALLEST_SUBJECT * examples.weights[likes].sum()
+    minor = [g for g in minor if examples.weights[g].sum() >= least][: MAX_SUBJECTS - 1]
+    return [np.setdiff1d(likes, np.concatenate([likes[:0], *minor])), *minor]

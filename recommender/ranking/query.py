@@ -1,186 +1,131 @@
-"""A query or a stated topic: its words, their other spellings, and how well a text covers them."""
+"""A query or a stated topic: its words, their other spellings, and the authors that it names."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from recommender.ranking.features import HASHED, MAX_CHARACTERS, Counts, pair_features
-from recommender.ranking.index import Index
-from recommender.ranking.reasons import Spelling
-from recommender.ranking.segment import name_key
-from recommender.ranking.view import View
-from recommender.ranking.words import (
+from recommender.papers.phrases import halves, is_prefix
+from recommender.ranking.index.counts import pair_features
+from recommender.ranking.index.segment import name_key
+from recommender.ranking.index.snapshot import Index
+from recommender.ranking.index.words import (
     ABBREVIATIONS,
     BREAK,
+    SKIPPED_WORDS,
     STOP_WORDS,
-    same_length_fold,
     split,
-    stems,
-    words_of,
+    stem,
+)
+from recommender.ranking.parameters import (
+    FILLER_WEIGHT,
+    MAX_CHARACTERS,
+    PHRASE_WORDS,
+    QUERY_WORDS,
+    RESPELLED_WORDS,
 )
 
-_MAX_RESPELLED = 12
-"""Other spellings and names are tried in queries of up to this many words."""
-_MIN_SPELLING_SHARE = 0.02
-NAME_WEIGHT = 2.0
-FILLER_WEIGHT = 0.6
+_RAREST_SPELLING = 0.02
+"""A word's halves side by side are a chance meeting if they are this much rarer than the word."""
+_COMMON = 100
+_SHORT_FORMS = {long: short for short, long in ABBREVIATIONS.items()}
 _REQUEST_WORDS = frozenset(
-    {"paper", "papers", "article", "articles", "preprint", "preprints", "interested", "please"}
+    "article articles interested paper papers please preprint preprints publications".split()  # noqa: SIM905
 )
+_ASKING = _REQUEST_WORDS | {"you", "me"}
+
+
+class Spelling(NamedTuple):
+    """One term, or two in a row, that stand for one word of a query, or for two."""
+
+    words: tuple[int, ...]
+    terms: tuple[int, ...]
+    frequency: int
 
 
 @dataclass(frozen=True)
 class Query:
-    text: Spelling
+    text: str
     words: list[str]
-    """One for each distinct stem, in order."""
+    """One for each distinct stem. Other fields refer to a word by its position here."""
+    terms: np.ndarray
+    idf: np.ndarray
+    """BM25's, lowered for filler."""
     weights: np.ndarray
-    """The BM25 IDF of each word."""
-    needs: np.ndarray
-    """Each word's share of what the query asks for."""
-    spellings: np.ndarray
-    """Rows of (word's position, feature): the feature counts as that word."""
-    pairs: np.ndarray
-    """Rows of (position, position, feature) for words that stand side by side."""
+    """The IDF times how often the query has the word."""
+    respellings: list[Spelling]
     links: dict[tuple[int, int], list[str]]
-    """The stop words that join two positions, as in "chain of thought"."""
+    """Words that follow one another, with the stop words between them."""
     names: list[tuple[list[int], np.ndarray]]
-    """Positions of words that name an author, and the rows of that author's papers."""
-    terms: dict[int, float]
-    """What to ask the inverted index."""
+    """Words that name an author, with the rows of that author's papers."""
 
     @property
-    def is_respelled(self) -> bool:
-        """Whether it can match a paper that has none of its stems."""
-        return bool(self.names) or len(self.spellings) > len(self.words)
+    def is_phrase(self) -> bool:
+        """Whether it names a subject, as "chain of thought" does, rather than describing one."""
+        is_unbroken = len(self.links) >= len(self.words) - 1 and not any(self.links.values())
+        return len(self.words) <= 2 or (is_unbroken and len(self.words) <= PHRASE_WORDS)
 
-    def best_rows(self, view: View, count: int) -> np.ndarray:
-        """The allowed rows with the highest rough scores."""
-        terms, weights = np.array(list(self.terms), np.int64), np.array(list(self.terms.values()))
-        scores = view.index.scores(terms, weights, view.allowed)
-        for positions, rows in self.names:
-            scores[rows] += NAME_WEIGHT * self.weights[positions].sum()
-        return view.best(scores, count)
-
-    def counts_in(self, counts: Counts) -> tuple[np.ndarray, np.ndarray]:
-        """Texts by words, and texts by pairs: how often each occurs."""
-        table = _columns(counts, np.concatenate([self.spellings[:, 1], self.pairs[:, 2]]))
-        words = np.zeros((len(self.words), counts.height), np.float32)
-        for position, found in zip(self.spellings[:, 0], table, strict=False):
-            np.maximum(words[position], found, out=words[position])
-        return words.T, table[len(self.spellings) :].T
-
-    def named(self, rows: np.ndarray) -> np.ndarray:
-        """Rows by words: whether the word names one of the paper's authors."""
-        named = np.zeros((len(rows), len(self.words)), bool)
-        for positions, papers in self.names:
-            named[:, positions] |= np.isin(rows, papers)[:, None]
-        return named
-
-    def coverage(self, held: np.ndarray) -> np.ndarray:
-        """How much of the query each text holds, where 1 is the least that makes it relevant.
-
-        Of one or two words nearly all is needed; of a sentence, about half.
-        """
-        size = 1 / max(float(self.needs @ self.needs), 1e-9)
-        coverage: np.ndarray = (held @ self.needs) / min(0.8, 1.15 / np.sqrt(size))
-        return coverage
-
-    def phrases(self, held: np.ndarray, side_by_side: np.ndarray, text: str) -> list[list[int]]:
-        """The positions that a text holds, joined where it has them as the query does."""
-        joined = {(first, second) for first, second, _ in self.pairs[side_by_side].tolist()}
-        if linked := [pair for pair in self.links if held[list(pair)].all()]:
-            plain = f" {same_length_fold(text)}"
-            joined |= {pair for pair in linked if f" {' '.join(self._run(pair))}" in plain}
-        phrases: list[list[int]] = []
-        for position in np.flatnonzero(held).tolist():
-            if phrases and (phrases[-1][-1], position) in joined:
-                phrases[-1].append(position)
-            else:
-                phrases.append([position])
-        return phrases
-
-    def typed(self, positions: list[int]) -> str:
-        """Those words as the query has them."""
-        return self.text.of(self._run(positions))
-
-    def _run(self, positions: Sequence[int]) -> list[str]:
-        run = [self.words[positions[0]]]
-        for pair in pairwise(positions):
-            run += [*self.links.get(pair, ()), self.words[pair[1]]]
-        return run
+    @cached_property
+    def link_words(self) -> np.ndarray:
+        """Two rows: the first word of each link, and the second."""
+        return np.array(list(self.links), np.int64).reshape(-1, 2).T
 
 
-def bm25_idf(index: Index, holders: np.ndarray) -> np.ndarray:
-    holders = np.minimum(holders, len(index))
-    weights: np.ndarray = np.log1p((len(index) - holders + 0.5) / (holders + 0.5))
-    return weights
+def bm25_idf(index: Index, frequency: np.ndarray) -> np.ndarray:
+    return np.asarray(np.log((len(index) + 1) / (np.minimum(frequency, len(index)) + 0.5)))
 
 
 def parse(index: Index, text: str) -> Query:
-    tokens = split(text[:MAX_CHARACTERS])
-    ignored = STOP_WORDS | {BREAK}
-    if set(tokens) - ignored - _REQUEST_WORDS:
-        ignored |= _REQUEST_WORDS
-    token_terms = index.vocabulary.terms(tokens)
-    position_of: dict[str, int] = {}
-    words: list[str] = []
-    terms, positions = [], []
-    for token, stem, term in zip(tokens, stems(tokens), token_terms, strict=True):
-        if token not in ignored and stem not in position_of:
-            position_of[stem] = len(words)
-            words.append(token)
-            terms.append(term)
-        positions.append(-1 if token in ignored else position_of[stem])
+    text = text[:MAX_CHARACTERS]
+    tokens = split(text)
+    stems = ["" if token in STOP_WORDS or token == BREAK else stem(token) for token in tokens]
+    if not _ASKING.isdisjoint(tokens):
+        subject = ["" if asks else root for root, asks in zip(stems, _asking(tokens), strict=True)]
+        stems = subject if any(subject) else stems
+    typed = dict(zip(reversed(stems), reversed(tokens), strict=True))
+    repeats = Counter(filter(None, stems))
+    term_of = {root: index.vocabulary.term(typed[root]) for root in repeats}
+    kept = _most_telling(index, repeats, term_of)
+    words, terms = [typed[root] for root in kept], [term_of[root] for root in kept]
+    position_of = {root: position for position, root in enumerate(kept)}
+    positions = [position_of.get(root, -1) for root in stems]
 
-    features = np.array(terms, np.int64) + HASHED
-    holders = index.frequency(features)
-    adjacent = [pair for pair in dict.fromkeys(pairwise(positions)) if min(pair) >= 0]
-    sides = np.array(adjacent, np.int64).reshape(-1, 2)
-    pairs = np.column_stack([sides, pair_features(*(features[sides.T] - HASHED))])
-    pairs = pairs[holders[sides].all(axis=1)]
-    spellings = list(enumerate(features.tolist()))
-    asked = [(position, term, 1.0) for position, term in enumerate(terms)]
-    names = []
-    if len(words) <= _MAX_RESPELLED:
-        for covered, feature, parts in _respellings(index, tokens, positions, words, holders):
-            if len(covered) == 2:
-                pairs = np.vstack([pairs, [*covered, feature]])
-            for position in covered:
-                spellings.append((position, feature))
-                asked += [(position, term, 1 / len(parts)) for term in parts]
-                holders[position] = max(holders[position], index.holders[feature])
-        names = _names(index, tokens, positions, words, holders)
-
-    weights = bm25_idf(index, holders)
-    # Rarity is capped, since a small catalogue cannot tell a rare word from a very rare one.
-    needs = np.clip(weights, 1.5, 4.5)
-    filler = (features > HASHED) & (features < HASHED + index.vocabulary.filler_terms)
-    weights[filler] *= FILLER_WEIGHT
-    needs[filler] = 0.5
-    wanted: dict[int, float] = {}
-    for position, term, share in asked:
-        wanted[term] = wanted.get(term, 0) + share * weights[position]
-    spelled = np.array(spellings, np.int64).reshape(-1, 2)
-    typed = Spelling(text[:MAX_CHARACTERS])
-    links = _links(tokens, positions) if len(words) <= _MAX_RESPELLED else {}
-    return Query(typed, words, weights, needs / needs.sum(), spelled, pairs, links, names, wanted)
+    frequency = [index.term_frequency(term) for term in terms]
+    respellings, names = [], []
+    if len(words) <= RESPELLED_WORDS:
+        respellings = [*_joined(index, tokens, positions), *_parted(index, words, frequency)]
+        for spelling in respellings:
+            for word in spelling.words:
+                frequency[word] = max(frequency[word], spelling.frequency)
+        names = _names(index, tokens, positions, words, frequency)
+    filler = [FILLER_WEIGHT if 0 < term < index.vocabulary.filler_terms else 1 for term in terms]
+    idf = bm25_idf(index, np.array(frequency)) * filler
+    counts = np.array([repeats[root] for root in kept])
+    links = _links(tokens, positions)
+    return Query(
+        text, words, np.array(terms, np.int32), idf, idf * counts, respellings, links, names
+    )
 
 
-def containing(index: Index, text: str) -> np.ndarray:
-    """The rows that hold every word of the text but the stop words, in their text or names."""
-    words = [word for word in dict.fromkeys(words_of(text)) if word not in STOP_WORDS]
-    rows = np.flatnonzero(index.alive)
-    for word, term in zip(words, index.vocabulary.terms(words), strict=True):
-        held = np.zeros_like(index.alive)
-        held[index.rows_with_term(term)] = True
-        held[index.rows_with_term(index.vocabulary.name_term(word))] = True
-        rows = rows[held[rows]]
-        if not len(rows):
-            break
-    return rows
+def _asking(tokens: list[str]) -> list[bool]:
+    """Which words only ask: "papers", and the verbs of "can you suggest" and "point me to"."""
+    triples = zip(["", *tokens], tokens, [*tokens[1:], ""], strict=False)
+    return [
+        word in _REQUEST_WORDS or left == "you" or right == "me" for left, word, right in triples
+    ]
+
+
+def _most_telling(index: Index, repeats: Counter[str], term_of: dict[str, int]) -> list[str]:
+    if len(repeats) <= QUERY_WORDS:
+        return list(repeats)
+    frequency = np.array([index.term_frequency(term_of[root]) for root in repeats])
+    weights = bm25_idf(index, frequency) * (frequency > 0) * list(repeats.values())
+    roots = list(repeats)
+    return [roots[at] for at in np.sort(np.argsort(-weights, kind="stable")[:QUERY_WORDS])]
 
 
 def _links(tokens: list[str], positions: list[int]) -> dict[tuple[int, int], list[str]]:
@@ -188,78 +133,59 @@ def _links(tokens: list[str], positions: list[int]) -> dict[tuple[int, int], lis
     return {
         (positions[left], positions[right]): between
         for left, right in pairwise(telling)
-        if (between := tokens[left + 1 : right]) and BREAK not in between
+        if SKIPPED_WORDS.issuperset(between := tokens[left + 1 : right])
+        if positions[left] != positions[right]
     }
 
 
-def _respellings(
-    index: Index, tokens: list[str], positions: list[int], words: list[str], holders: np.ndarray
-) -> list[tuple[list[int], int, list[int]]]:
-    """Two words written as one (fine-tuning, 3-D), and one written as two (gpt4, RL).
+def _joined(index: Index, tokens: list[str], positions: list[int]) -> Iterator[Spelling]:
+    """Two words that papers write as one: fine-tuning, 3-D, language model."""
+    for (first, second), pair in zip(pairwise(tokens), pairwise(positions), strict=True):
+        if pair[1] >= 0 and (pair[0] >= 0 or is_prefix(first)):
+            word = _SHORT_FORMS.get((first, second.removesuffix("s")), first + second)
+            term = index.vocabulary.term(word)
+            if frequency := index.term_frequency(term):
+                yield Spelling(tuple(at for at in pair if at >= 0), (term,), frequency)
 
-    Each is the positions it stands for, its feature and its terms.
-    """
-    vocabulary = index.vocabulary
-    found = []
-    joined = vocabulary.terms([first + second for first, second in pairwise(tokens)])
-    for pair, term in zip(pairwise(positions), joined, strict=True):
-        if term and min(pair) >= 0 and index.frequency(np.array(HASHED + term)):
-            found.append((list(pair), HASHED + term, [term]))
+
+def _parted(index: Index, words: list[str], frequency: list[int]) -> Iterator[Spelling]:
+    """A word that papers write as two: gpt4, finetuning, RL."""
+    vocabulary, cuts = index.vocabulary, []
     for position, word in enumerate(words):
-        cuts = [
-            (first, second)
-            for cut in range(1, min(len(word), 16))
-            if (cut > 1 and len(word) - cut > 2) or word[cut - 1].isdigit() != word[cut].isdigit()
-            if (first := vocabulary.known_term(word[:cut]))
-            if (second := vocabulary.known_term(word[cut:]) or vocabulary.terms([word[cut:]])[0])
-        ]
-        if long_form := ABBREVIATIONS.get(word.removesuffix("s")):
-            first, second = vocabulary.terms(long_form)
-            cuts.append((first, second))
-        if cuts:
-            halves = np.array(cuts)
-            features = pair_features(*halves.T)
-            seen = np.minimum(index.frequency(features), index.frequency(halves + HASHED).min(1))
-            top = int(seen.argmax())
-            if seen[top] > _MIN_SPELLING_SHARE * holders[position]:
-                found.append(([position], int(features[top]), list(cuts[top])))
-    return found
+        # Stemming is slow, and a catalogue that has the word often has its parts' forms too.
+        look_up = vocabulary.get if frequency[position] > _COMMON else vocabulary.term
+        long_form = ABBREVIATIONS.get(word.removesuffix("s"))
+        for first, second in [long_form] if long_form else halves(word):
+            if (one := vocabulary.get(first)) and (other := look_up(second)):
+                cuts.append((position, one, other))
+    if cuts:
+        together = index.frequency(pair_features(*np.array(cuts).T[1:])).tolist()
+        for (position, *terms), seen in zip(cuts, together, strict=True):
+            if seen > _RAREST_SPELLING * frequency[position]:
+                seen = min(seen, *map(index.term_frequency, terms))  # Hashed pairs may clash.
+                yield Spelling((position,), tuple(terms), seen)
 
 
 def _names(
-    index: Index, tokens: list[str], positions: list[int], words: list[str], holders: np.ndarray
+    index: Index, tokens: list[str], positions: list[int], words: list[str], frequency: list[int]
 ) -> list[tuple[list[int], np.ndarray]]:
     """Full names, and single words that are more often a name than a word."""
+    name_term = index.vocabulary.name_term
     spoken = [pair for pair in zip(tokens, positions, strict=True) if pair[0] != BREAK]
     runs = [
-        spoken[start : start + length]
+        run
         for length in (3, 2)
-        for start in range(len(spoken) - length + 1)
-        if all(index.vocabulary.name_term(spoken[at][0]) for at in (start, start + length - 1))
-        if length == 2
-        or index.vocabulary.name_term(spoken[start + 1][0])
-        or len(spoken[start + 1][0]) == 1
-    ][: 4 * _MAX_RESPELLED]
-    keys = [name_key(run[0][0], run[-1][0]) for run in runs]
-    names = [
-        ([position for _, position in run if position >= 0], rows)
-        for run, rows in zip(runs, index.rows_with_keys(keys) if keys else [], strict=True)
-        if len(rows)
-    ]
-    taken = {position for covered, _ in names for position in covered}
+        for run in (spoken[start : start + length] for start in range(len(spoken) - length + 1))
+        if all(name_term(word) or (len(word) == 1 and length == 3) for word, _ in run)
+    ][: 4 * RESPELLED_WORDS]
+    names = []
+    if runs:
+        which, rows = index.find("authors", np.array([name_key([w for w, _ in r]) for r in runs]))
+        for at in set(which.tolist()):
+            names.append(([word for _, word in runs[at] if word >= 0], rows[which == at]))
+    taken = {word for covered, _ in names for word in covered}
     for position, word in enumerate(words):
-        term = index.vocabulary.name_term(word)
-        authored = index.frequency(np.array(HASHED + term))
-        if authored > holders[position] / 2 and position not in taken and len(word) > 1:
-            names.append(([position], index.rows_with_term(term)))
+        authored = index.term_frequency(name_term(word))
+        if authored > frequency[position] / 2 and position not in taken and len(word) > 1:
+            names.append(([position], np.flatnonzero(index.holding(name_term(word)))))
     return names
-
-
-def _columns(counts: Counts, features: np.ndarray) -> np.ndarray:
-    """Features by texts, as a dense table."""
-    table = np.zeros((len(features), counts.height), np.float32)
-    lows = counts.bounds[counts.features.searchsorted(features)].tolist()
-    highs = counts.bounds[counts.features.searchsorted(features, side="right")].tolist()
-    for row, low, high in zip(table, lows, highs, strict=True):
-        row[counts.rows[low:high]] = counts.counts[low:high]
-    return table

@@ -1,133 +1,159 @@
 """Search: BM25 and the vector cosine over a shortlist, then a pull toward the best hits."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from recommender.papers.record import Paper
-from recommender.ranking import reasons
-from recommender.ranking.closeness import repeats, to_query
-from recommender.ranking.features import HASHED, MAX_CHARACTERS, Counts, count_subject
-from recommender.ranking.index import Index
-from recommender.ranking.lineup import MAX_COMPARED
-from recommender.ranking.query import NAME_WEIGHT, Query, bm25_idf, parse
-from recommender.ranking.segment import title_key
-from recommender.ranking.tfidf import subject_idf
+from recommender.ranking import retrieve
+from recommender.ranking.explain import EXACT_TITLE, QueryReasons
+from recommender.ranking.index.counts import HASHED, Texts, pair_features
+from recommender.ranking.index.ragged import Ragged
+from recommender.ranking.index.segment import saturated, title_key
+from recommender.ranking.index.snapshot import Index
+from recommender.ranking.index.tfidf import idf
+from recommender.ranking.index.vocabulary import BREAK_TERM
+from recommender.ranking.index.words import words_of
+from recommender.ranking.match import Match
+from recommender.ranking.parameters import (
+    CLOSE_IN_MEANING,
+    FEEDBACK_CAP,
+    FEEDBACK_HITS,
+    NAME_WEIGHT,
+    NEEDED_IDF,
+    NEEDED_SHARE,
+    SEARCH_SHORTLIST,
+    SURELY_CLOSE,
+)
+from recommender.ranking.query import Query, bm25_idf, parse
+from recommender.ranking.score import VECTOR_COSINE, Features, linear, vector_feature
+from recommender.ranking.select import MAX_COMPARED, may_repeat, repeats_of
 from recommender.ranking.types import Hit
-from recommender.ranking.view import View, blend
-from recommender.ranking.words import words_of
+from recommender.ranking.view import View
 
-SHORTLIST = 50
-SATURATION = 1.5
-LENGTH_WEIGHT = 0.75
-PAIR_WEIGHT = 0.2
-VECTOR_WEIGHT = 1.5
-FEEDBACK_HITS = 5
-FEEDBACK_WEIGHT = 1.3
-FEEDBACK_SHARPNESS = 4.0
+
+@dataclass(frozen=True)
+class Found:
+    """A search's shortlist. Every table has one row for each paper."""
+
+    query: Query
+    rows: np.ndarray
+    texts: Texts
+    exact: np.ndarray
+    """Whether the query is its title."""
+    match: Match
+    features: Features
 
 
 def search(view: View, text: str, limit: int, only_relevant: bool) -> list[Hit]:
-    index = view.index
-    query = parse(index, text)
-    (titled,) = index.rows_with_keys([title_key(words_of(text[:MAX_CHARACTERS]))])
-    vector = view.encode(text) if view.vectors and query.words else None
-    rows = _shortlist(view, query, titled, vector, max(SHORTLIST, limit + limit // 2))
-    if not len(rows):
+    found = find(view, text, max(SEARCH_SHORTLIST, limit + limit // 2))
+    if found is None:
         return []
+    exact, held = found.exact, found.match.held
+    relevant = _holds_enough(found.query, held) | exact
+    if VECTOR_COSINE in found.features and view.vectors and (whitening := view.vectors.whitening):
+        close = min(CLOSE_IN_MEANING * whitening.spread, SURELY_CLOSE)
+        relevant |= found.features[VECTOR_COSINE] > close
+    scores = _scores(view, found)
+    order = (-scores).argsort(kind="stable")
+    order = order[(relevant if only_relevant else relevant | held.any(axis=1))[order]]
+    repeated = np.zeros(len(scores), bool)
+    if may_repeat(view.index, found.rows[order[:limit]]):
+        head = order[:MAX_COMPARED]
+        cosines = cosines_of(view.index, found.texts, head)
+        repeated[head] = repeats_of(cosines, found.texts.lengths[head])
+        order = order[repeated[order].argsort(kind="stable")]
+    chosen = order[:limit].tolist()
+
+    ids = [view.index.ids[row] for row in found.rows[chosen].tolist()]
+    papers, reasons = view.fetch(ids) if ids else {}, QueryReasons(found.query, found.match)
+    return [
+        Hit(
+            papers[id_],
+            float(scores[at]),
+            (EXACT_TITLE,) if exact[at] else reasons.of(papers[id_], at, bool(relevant[at])),
+            bool(relevant[at] and not repeated[at]),
+        )
+        for at, id_ in zip(chosen, ids, strict=True)
+        if id_ in papers
+    ]
+
+
+def find(view: View, text: str, size: int) -> Found | None:
+    """The shortlist with its features; None if it is empty."""
+    index, query = view.index, parse(view.index, text)
+    _, titled = index.find("titles", np.array([title_key(words_of(query.text))]))
+    vectors = view.vectors if query.words else None
+    meaning = vectors.centred(view.encode(text)) if vectors else None
+    rows = retrieve.by_query(view, query, size)
+    if len(titled) or meaning is not None:
+        others = [titled[view.allowed[titled]], *retrieve.by_meaning(view, [meaning], size)]
+        rows = np.unique(np.concatenate([rows, *others]))
+    if not len(rows):
+        return None
 
     texts = index.texts(rows)
-    counts = count_subject(texts, index.vocabulary.term_of)
-    words, pairs = query.counts_in(counts)
-    named = query.named(rows)
-    held = (words > 0) | named
-    scores = _bm25(index, query, counts, words, pairs) + NAME_WEIGHT * (named @ query.weights)
-    scores /= scores.max() or 1
-    coverage = query.coverage(held)
-    relevant, matching = coverage >= 1, held.any(axis=1)
-    if view.vectors and vector is not None:
-        vectors = view.vectors.of(rows)
-        meaning, encoded = vectors @ vector, view.vectors.slots[rows] > 0
-        scores = blend(scores, scores + VECTOR_WEIGHT * meaning, encoded)
-        relevant |= to_query(index, coverage, meaning) >= 1
-        matching |= relevant
-        scores /= max(scores.max(), 1e-6)
-    exact = np.isin(rows, titled)
-    head = np.lexsort((-scores, ~exact))[:MAX_COMPARED]
-    cosines = _cosines(index, counts, head)
-    scores[head] += FEEDBACK_WEIGHT * _feedback(cosines, scores[head])
-    scores[exact] += 1 + scores.max()
-    relevant |= exact
-
-    places = np.argsort(-scores[head], kind="stable")
-    repeated = np.zeros(len(rows), bool)
-    repeated[head[places]] = repeats(cosines[places][:, places], texts.lengths[head[places]])
-    order = np.lexsort((-scores, repeated))
-    relevant &= ~repeated
-    order = order[(relevant if only_relevant else matching | exact)[order]][:limit]
-    hits = []
-    for at, paper in zip(order, view.papers(rows[order]), strict=True):
-        if paper:
-            why = _reasons(query, paper, words[at] > 0, pairs[at] > 0, named[at])
-            why = (reasons.EXACT_TITLE,) if exact[at] else why
-            hits.append(Hit(paper, float(scores[at]), why, bool(relevant[at])))
-    return hits
+    match, lengths = Match(query, texts, rows), index.relative_lengths(texts)[:, None]
+    link_idf = bm25_idf(index, index.frequency(pair_features(*query.terms[query.link_words])))
+    by_words = (saturated(match.words, lengths) + NAME_WEIGHT * match.named) @ query.weights
+    best = by_words.max() or 1
+    features = {
+        "BM25 of the words": by_words / best,
+        "BM25 of their pairs": saturated(match.links, lengths) @ (link_idf / best),
+        "words found": match.held @ (query.weights / best),
+        "words in the title": match.in_title @ (query.weights / best),
+    }
+    if vectors:
+        features |= vector_feature(vectors.centred(vectors.of(rows)), meaning, by_words)
+    return Found(query, rows, texts, (rows[:, None] == titled).any(axis=1), match, features)
 
 
-def _shortlist(
-    view: View, query: Query, titled: np.ndarray, vector: np.ndarray | None, size: int
-) -> np.ndarray:
-    parts = [titled[view.allowed[titled]], query.best_rows(view, size)]
-    if vector is not None:
-        parts += view.best_by_vectors(vector[None], [size])
-    return np.unique(np.concatenate(parts))
+def feedback(cosines: np.ndarray, scores: np.ndarray) -> Features:
+    """Pseudo-relevance feedback, for papers that are in the order of their first scores."""
+    shares = np.exp(scores - scores.max())
+    shares[FEEDBACK_HITS:] = 0
+    shares /= shares.sum()
+    likeness = np.minimum(cosines, FEEDBACK_CAP) @ shares
+    return {"first score": scores, "likeness to the best": likeness, "of the best": shares}
 
 
-def _bm25(
-    index: Index, query: Query, counts: Counts, words: np.ndarray, pairs: np.ndarray
-) -> np.ndarray:
-    stems = slice(counts.bounds[counts.features.searchsorted(HASHED)], None)
-    lengths = np.bincount(counts.rows[stems], counts.counts[stems], counts.height)
-    relative = lengths[:, None] * len(index) / max(index.total_length, 1)
-    damping = SATURATION * (1 - LENGTH_WEIGHT + LENGTH_WEIGHT * relative)
-    pair_weights = PAIR_WEIGHT * bm25_idf(index, index.frequency(query.pairs[:, 2]))
-    scores: np.ndarray = (words / (words + damping)) @ query.weights
-    scores += (pairs / (pairs + damping)) @ pair_weights
-    return scores
-
-
-def _cosines(index: Index, counts: Counts, chosen: np.ndarray) -> np.ndarray:
-    """TF-IDF cosines between the chosen texts, and 0 between a text and itself.
+def cosines_of(index: Index, texts: Texts, chosen: np.ndarray) -> np.ndarray:
+    """TF-IDF cosines of the chosen texts' stems, and 0 between a text and itself.
 
     In plain NumPy, since the checks in scikit-learn and SciPy would take as long as the search.
     """
-    weights = np.repeat(subject_idf(index, counts.features), counts.holders)
-    values = (1 + np.log(counts.counts)) * weights
-    norms = np.sqrt(np.bincount(counts.rows, values * values, counts.height))[chosen] + 1e-9
-    places = np.full(counts.height, len(chosen))
-    places[chosen] = np.arange(len(chosen))
-    shared = counts.holders > 1
-    columns = np.repeat(np.cumsum(shared) * shared, counts.holders)
-    # The last row and the first column collect what is not needed.
-    table = np.zeros((len(chosen) + 1, shared.sum() + 1), np.float32)
-    table[places.take(counts.rows), columns] = values
-    table = table[:-1, 1:]
-    cosines: np.ndarray = table @ table.T / np.outer(norms, norms)
-    np.fill_diagonal(cosines, 0)
-    return cosines
+    some = Ragged.of([texts.terms[at] for at in chosen.tolist()])
+    keys = np.sort(some.values.astype(np.int64) * len(some) + some.owners())
+    terms, owners = np.divmod(keys[keys.searchsorted((BREAK_TERM + 1) * len(some)) :], len(some))
+    is_first = np.ones(len(terms), bool)
+    is_first[1:] = terms[1:] != terms[:-1]
+    weights = idf(index, index.frequency(HASHED + terms[is_first]))
+    cells = owners * len(weights) + (is_first.cumsum() - 1)
+    counts = np.bincount(cells, minlength=len(some) * len(weights)).astype(np.float32)
+    table = np.sqrt(counts).reshape(len(some), len(weights)) * weights
+    products = table @ table.T
+    norms = np.sqrt(products.diagonal()) + 1e-9
+    np.fill_diagonal(products, 0)
+    return np.asarray(products / norms / norms[:, None])
 
 
-def _feedback(cosines: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    """Each paper's likeness to the best hits, which come first."""
-    weights = np.maximum(scores[:FEEDBACK_HITS], 0) ** FEEDBACK_SHARPNESS
-    return np.asarray(cosines[:, :FEEDBACK_HITS] @ weights / (weights.sum() or 1))
+def _scores(view: View, found: Found) -> np.ndarray:
+    """Feedback is for a query that few papers answer in full. An exact title comes first."""
+    suffix = ", with vectors" if VECTOR_COSINE in found.features else ""
+    scores = linear(view.weights[f"search{suffix}"], found.features)
+    if np.count_nonzero(found.match.held.all(axis=1)) < FEEDBACK_HITS:
+        head, weights = (-scores).argsort()[:MAX_COMPARED], view.weights[f"feedback{suffix}"]
+        second = feedback(cosines_of(view.index, found.texts, head), scores[head])
+        scores *= weights["first score"]
+        scores[head] = linear(weights, second)
+    if np.count_nonzero(found.exact):
+        scores[found.exact] += 1 + np.ptp(scores)
+    return scores
 
 
-def _reasons(
-    query: Query, paper: Paper, held: np.ndarray, side_by_side: np.ndarray, named: np.ndarray
-) -> tuple[str, ...]:
-    found = []
-    if named.any():
-        found += reasons.by_authors(paper, [query.words[at] for at in np.flatnonzero(named)])
-    phrases = query.phrases(held & ~named, side_by_side, f"{paper.title}. {paper.abstract}")
-    phrases.sort(key=lambda phrase: -sum(query.weights[at] for at in phrase))
-    found += reasons.matches([query.typed(phrase) for phrase in phrases[: reasons.MAX_PHRASES]])
-    return tuple(found) or (reasons.CLOSE_IN_MEANING,)
+def _holds_enough(query: Query, held: np.ndarray) -> np.ndarray:
+    """Of one or two words nearly all is needed; of a sentence, about half; of an abstract, less."""
+    needs = np.minimum(np.maximum(query.idf, NEEDED_IDF[0]), NEEDED_IDF[1])
+    most, spread = NEEDED_SHARE
+    return np.asarray(
+        held @ needs >= (min(most * needs.sum(), spread * (needs @ needs) ** 0.5) or 1)
+    )

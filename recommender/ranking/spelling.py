@@ -7,11 +7,12 @@ import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from recommender.ranking.features import HASHED, MAX_CHARACTERS, pair_features
-from recommender.ranking.index import Index
+from recommender.ranking.index.counts import HASHED, pair_features
+from recommender.ranking.index.snapshot import Index
+from recommender.ranking.index.vocabulary import NAME
+from recommender.ranking.index.words import STOP_WORDS, words_of
+from recommender.ranking.parameters import MAX_CHARACTERS
 from recommender.ranking.query import parse
-from recommender.ranking.vocabulary import NAME
-from recommender.ranking.words import STOP_WORDS, words_of
 
 _WORD = re.compile(r"[^\W_]+")
 _MIN_LETTERS = 4
@@ -29,9 +30,9 @@ def correct(index: Index, query: str) -> str | None:
     """The query with its typos mended, or None if it has none that can be."""
     typed = dict.fromkeys(_WORD.findall(query[:MAX_CHARACTERS]))
     doubtful = [word for word in typed if _is_doubtful(index, word)][:_MAX_TRIED]
-    others = np.array(index.vocabulary.terms(words_of(" ".join(typed))[:_MAX_COMPANY]))
+    others = np.array([*map(index.vocabulary.term, words_of(" ".join(typed))[:_MAX_COMPANY])])
     mended = {word: better for word in doubtful if (better := _mend(index, word, others))}
-    if any(word not in mended and not _holders(index, word) for word in doubtful):
+    if any(word not in mended and not _frequency(index, word) for word in doubtful):
         return None  # It would still find nothing.
     return _WORD.sub(lambda word: mended.get(word[0], word[0]), query) if mended else None
 
@@ -40,32 +41,32 @@ def _is_doubtful(index: Index, typed: str) -> bool:
     word = "".join(words_of(typed))
     if len(word) < _MIN_LETTERS or not word.isalpha() or word in STOP_WORDS:
         return False
-    return _holders(index, word) <= max(_RARE, _RARE_SHARE * len(index))
+    return _frequency(index, word) <= max(_RARE, _RARE_SHARE * len(index))
 
 
-def _holders(index: Index, word: str) -> int:
+def _frequency(index: Index, word: str) -> int:
     """How many papers have the word in any spelling, or as a name."""
-    name = HASHED + index.vocabulary.name_term("".join(words_of(word)))
-    return int(index.frequency(np.append(parse(index, word).spellings[:, 1], name)).max())
+    query, name = parse(index, word), index.vocabulary.name_term("".join(words_of(word)))
+    respelled = (spelling.frequency for spelling in query.respellings)
+    return max([*map(index.term_frequency, [name, *query.terms.tolist()]), *respelled])
 
 
 def _mend(index: Index, typed: str, others: np.ndarray) -> str | None:
     """The nearest word; of several, the one most used beside the query's other terms, or at all."""
     word, vocabulary = "".join(words_of(typed)), index.vocabulary
-    own, own_company = _holders(index, word), _company(index, vocabulary.terms([word])[0], others)
-    held = index.frequency(HASHED + np.abs(vocabulary.term_of))
+    own, own_company = _frequency(index, word), _company(index, vocabulary.term(word), others)
+    held = index.frequency(HASHED + np.abs(vocabulary.terms[:]))
     common, fitting = _MORE_COMMON * own, max(_RARE_SHARE * len(index), own)
     choices = []
     for distance, number in _near(index, word, np.flatnonzero(held > min(common, fitting))):
-        other, holders = vocabulary.words[number], int(held[number])
+        other, frequency = vocabulary.words[number], int(held[number])
         is_word = other[0] != NAME
-        company = _company(index, vocabulary.term_of[number], others) if is_word else 0
+        company = _company(index, vocabulary.terms[number], others) if is_word else 0
         # A few such papers may be a clash of hashes.
         fits = company > max(fitting, _BETTER_COMPANY * own_company)
-        if fits or holders > common:
-            same = np.array([number])
-            as_written = min(holders, int(index.frequency(pair_features(same, same, salt=1))[0]))
-            choices.append((-distance, is_word, company * fits, as_written, holders, other))
+        if fits or frequency > common:
+            # Of a stem's forms, the one seen first is likely the usual one.
+            choices.append((-distance, is_word, company * fits, frequency, -number, other))
     if not choices:
         return None
     better = max(choices)[-1]

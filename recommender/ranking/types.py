@@ -2,19 +2,36 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
 from recommender.papers.record import Paper
 
 Fetch = Callable[[Sequence[str]], Mapping[str, Paper]]
 """Looks papers up by id. It may leave out one that has been deleted."""
 
+ReasonKind = Literal["topic", "like", "author", "words", "meaning", "code", "repeat", "other"]
+
+
+class Reason(str):
+    """A phrase that is ready to show, and knows what kind of reason it gives."""
+
+    kind: ReasonKind
+
+    def __new__(cls, text: str, kind: ReasonKind = "other") -> Self:
+        reason = super().__new__(cls, text)
+        reason.kind = kind
+        return reason
+
+
+def kind_of(reason: str) -> ReasonKind:
+    return reason.kind if isinstance(reason, Reason) else "other"
+
 
 @dataclass(frozen=True)
 class Hit:
     paper: Paper
     score: float
-    """Relevance alone, comparable within one list. The order also weighs variety."""
+    """Relevance alone; in a recommendation, a probability. The order also weighs shares."""
     reasons: tuple[str, ...]
     """Short plain phrases, ready to show."""
     relevant: bool = True
@@ -33,7 +50,10 @@ class Rating:
 
 @dataclass(frozen=True)
 class Topic:
-    """A stated interest. In ``text``, commas, semicolons, "and" and "or" part its subjects."""
+    """A stated interest. In ``text``, commas, semicolons and "or" part its subjects.
+
+    "And" does not, nor do the commas that lead up to it.
+    """
 
     name: str
     text: str
@@ -45,4 +65,4 @@ class Taste:
     """Oldest first."""
     topics: tuple[Topic, ...] = ()
     group: bool = False
-    """True for a channel, where each member's influence is capped."""
+    """True for a channel, where each member has a share."""

@@ -1,7 +1,10 @@
+from dataclasses import replace
+
 import seeds
 from recommender.papers.identifiers import parse_identifier
 from recommender.papers.merging import conference_of, fingerprint
 from recommender.papers.text import to_plain
+from tests.support.fake_courier import OWNER
 
 
 def test_each_starter_paper_is_complete_and_marked_as_summarised():
@@ -20,3 +23,12 @@ def test_fingerprints_name_one_paper_each_and_are_not_those_of_the_summaries():
     for paper, keys in seeds.load():
         assert keys and all(keys)
         assert fingerprint(paper.abstract) not in known
+
+
+def test_a_like_of_any_starter_paper_brings_a_list(app):
+    engine, picker = app.services.index.engine, app.services.picker
+    for paper_id in engine.ids():
+        member = replace(OWNER, id=paper_id)
+        app.store.ratings.rate(member, paper_id, "like", None)
+
+        assert picker.best_or_nearest(picker.profile(member), 25), paper_id

@@ -114,7 +114,7 @@ def connect(app, courier):
     return app
 
 
-def subscribe(app, place, topic="coral reef", **settings):
+def subscribe(app, place, topic="coral", **settings):
     """A subscription whose first digest is due."""
     usual = {"owner": OWNER, "schedule": Schedule(), "due_at": app.clock(), "cursor": 0, "size": 3}
     app.store.subscriptions.save(Subscription(place, **(usual | settings)), [Topic(topic, topic)])

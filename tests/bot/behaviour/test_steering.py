@@ -5,7 +5,7 @@ from tests.support.papers import announce, make_paper
 
 
 async def test_each_interest_gets_its_share_and_a_card_says_which(bot):
-    await bot.command("ben", "interests add", "coral reef bleaching", name="Reefs")
+    await bot.command("ben", "interests add", "coral", name="Reefs")
     await bot.command("ben", "interests add", "volcano")
     seen = await bot.command("ben", "recommend")
 

@@ -6,7 +6,7 @@ import pytest
 
 from recommender.ranking import Engine, Topic
 from tests.support.fake_courier import OWNER, channel, subscribe, tick
-from tests.support.papers import announce, make_papers
+from tests.support.papers import announce, make_paper
 
 
 @pytest.fixture
@@ -43,7 +43,7 @@ def change_topic(bot, place, best):
 
 
 def harvest(bot, place, best):
-    announce(bot, make_papers(40, start=12, subjects=["coral"]))
+    announce(bot, [make_paper("coral", 12, title="Coral upon coral")])
 
 
 @pytest.mark.parametrize("change", [dislike, change_topic, harvest])

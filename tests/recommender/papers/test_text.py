@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from recommender.papers.text import excerpt, fold, has_phrase, label_from, shorten
+from recommender.papers.phrases import has_phrase
+from recommender.papers.text import excerpt, fold, label_from, shorten
 
 ABSTRACT = (
     "Owls are hard to count at night. Surveys by ear miss many of them. "
@@ -36,6 +37,9 @@ def test_folding_drops_case_accents_and_punctuation(text, folded):
         ("pretraining", "pre-training", True),
         ("基于深度学习的方法", "深度学习", True),
         ("organ", "gan", False),
+        ("it is not able to", "notable", False),
+        ("η βάση", "beta", False),
+        ("the λ-calculus", "lambda calculus", True),
         ("models of the world", "world model", False),
         ("a new method", "news", False),
         ("anything", "?!", False),

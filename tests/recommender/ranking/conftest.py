@@ -8,7 +8,7 @@ import pytest
 
 from recommender import Paper
 from recommender.ranking import Engine
-from recommender.ranking.words import words_of
+from recommender.ranking.index.words import words_of
 
 SUBJECTS = {
     "robot": "robot gripper manipulation tactile locomotion torque actuator grasping terrain joint",

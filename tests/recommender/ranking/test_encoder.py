@@ -1,3 +1,4 @@
+import json
 import sys
 
 import numpy as np
@@ -5,6 +6,7 @@ import pytest
 
 from recommender import Paper, load_encoder
 from recommender.ranking import EncoderError
+from recommender.ranking.encoder import vector_space
 
 tokenizers = pytest.importorskip("tokenizers")
 hub = pytest.importorskip("huggingface_hub")
@@ -104,3 +106,47 @@ def test_a_missing_extra_is_explained(folder, monkeypatch):
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
     with pytest.raises(EncoderError, match=r"\.\[semantic\]"):
         load_encoder(folder)
+
+
+def configure(folder, pooling=None, prompts=None):
+    (folder / "1_Pooling").mkdir()
+    (folder / "1_Pooling" / "config.json").write_text(json.dumps(pooling or {}))
+    (folder / "config_sentence_transformers.json").write_text(
+        json.dumps({"prompts": prompts or {}})
+    )
+
+
+@pytest.mark.parametrize(
+    ("pooling", "expected"),
+    [
+        ({"pooling_mode_cls_token": True, "pooling_mode_mean_tokens": False}, [0, 1, 0]),
+        ({"pooling_mode_lasttoken": True, "include_prompt": True}, [0, 0, 1]),
+        ({"pooling_mode_max_tokens": True}, [0, 0.5**0.5, 0.5**0.5]),
+        ({"pooling_mode": "cls"}, [0, 1, 0]),
+    ],
+)
+def test_pooling_comes_from_the_model(folder, pooling, expected):
+    configure(folder, pooling)
+    assert load_encoder(folder).encode(["owl owl paper"])[0] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("mode", ["weightedmean_tokens", "mean_sqrt_len_tokens"])
+def test_a_pooling_that_is_not_known_is_refused(folder, mode):
+    configure(folder, {f"pooling_mode_{mode}": True})
+    with pytest.raises(EncoderError, match=f"pools by {mode}"):
+        load_encoder(folder)
+
+
+def test_queries_and_papers_get_their_own_prefixes_also_from_the_hub(folder, downloads):
+    configure(folder, {"pooling_mode": "cls"}, {"query": "owl ", "document": "paper "})
+    encoder = load_encoder("owls/tiny")
+    assert encoder.encode(["unknown"]).tolist() == [[0, 1, 0]]
+    assert encoder.encode_papers([Paper("a", "unknown")]).tolist() == [[0, 0, 1]]
+    assert {"1_Pooling/config.json", "config_sentence_transformers.json"} <= set(downloads)
+
+
+def test_stored_vectors_are_kept_only_while_they_would_come_out_the_same(folder):
+    assert vector_space(load_encoder(folder)) == str(folder)
+    configure(folder, {"pooling_mode_cls_token": True})
+    encoder = load_encoder(folder)
+    assert vector_space(encoder) != encoder.name == str(folder)

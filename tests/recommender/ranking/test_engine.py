@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from recommender import Paper
-from recommender.ranking import EncoderError, Engine, IndexCacheError, Rating, Taste, Topic, cache
+from recommender.ranking import EncoderError, Engine, IndexCacheError, Rating, Taste, Topic
+from recommender.ranking.index import cache
 
 TASTE = Taste((Rating("robot-0", "like"), Rating("robot-1", "dislike")), (Topic("t", "tariff"),))
 
@@ -49,7 +50,7 @@ def test_any_history_of_changes_ranks_like_a_fresh_build(shelf, catalogue):
 def test_a_build_of_many_batches_ranks_like_one_of_a_single_batch(shelf, catalogue, monkeypatch):
     papers = catalogue(30)
     expected = answers(shelf.engine(papers))
-    for module in ("engine", "index"):
+    for module in ("engine", "index.snapshot"):
         monkeypatch.setattr(f"recommender.ranking.{module}.BATCH", 4)
     engine = shelf.engine(papers)
     assert answers(engine) == expected

@@ -1,10 +1,13 @@
+import json
+import pickle
 import subprocess
 import sys
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import pytest
 
 from recommender import Paper, PaperowlError, Recommender
+from recommender.ranking.index.vectors import unit
 
 
 def test_answers_the_three_questions(catalogue, encoder):
@@ -51,3 +54,34 @@ def test_a_wrong_id_is_named(catalogue, ask):
 def test_importing_the_package_loads_no_heavy_library():
     code = "import sys, recommender; print({'numpy', 'sklearn', 'onnxruntime'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_topics_and_among_are_taken_by_keyword(catalogue):
+    recommender = Recommender(catalogue(8))
+    hits = recommender.recommend([], [], ["tax-1", "robot-1"], 2, topics=["tax"])
+    assert [(hit.paper.id, hit.relevant) for hit in hits] == [("tax-1", True), ("robot-1", False)]
+    assert [hit.paper.id for hit in recommender.search("tax", 5, among=["tax-2"])] == ["tax-2"]
+
+
+def test_a_hit_can_be_copied_and_written_as_json(catalogue):
+    (hit,) = Recommender(catalogue(8)).recommend(["tax-0"], limit=1)
+    assert pickle.loads(pickle.dumps(hit)) == hit
+    assert json.loads(json.dumps(asdict(hit)))["reasons"] == list(hit.reasons)
+
+
+def test_an_encoder_whose_cosines_all_run_high_ranks_alike(catalogue, subject_encoder):
+    class Crowded:
+        name = "crowded"
+
+        def encode(self, texts):
+            return unit(subject_encoder.encode(texts)) + 1
+
+        def encode_papers(self, papers):
+            return unit(subject_encoder.encode_papers(papers)) + 1
+
+    for encoder in (subject_encoder, Crowded()):
+        recommender = Recommender(catalogue(20), encoder)
+        for hits in (recommender.search("cosmos", 99), recommender.similar("galaxy-0", limit=99)):
+            assert {hit.paper.id.split("-")[0] for hit in hits if hit.relevant} == {"galaxy"}
+        hits = recommender.recommend(topics=["medieval poetry"]) + recommender.search("poetry")
+        assert not any(hit.relevant for hit in hits)

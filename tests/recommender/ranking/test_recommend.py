@@ -22,7 +22,7 @@ def ids(hits):
 
 @pytest.mark.parametrize("each", [6, 80])
 @pytest.mark.parametrize(
-    "taste", [Taste(rate("speech", [0])), Taste(topics=(Topic("talk", "speech"),))]
+    "taste", [Taste(rate("speech", range(3))), Taste(topics=(Topic("talk", "speech"),))]
 )
 def test_the_floor_passes_one_subject_in_any_catalogue(shelf, catalogue, encoder, each, taste):
     hits = shelf.engine(catalogue(each), encoder).recommend(taste, limit=each + 10)
@@ -180,7 +180,7 @@ def test_afield_touches_the_taste_from_outside(shelf, catalogue):
         replace(paper, id=f"bridge-{at}", abstract=f"{paper.abstract} {' '.join(words[:at])}")
         for at, paper in enumerate(catalogue(60)[154::5])
     ]
-    engine, taste = shelf.engine(papers + bridges), Taste(rate("robot", [0]))
+    engine, taste = shelf.engine(papers + bridges), Taste(rate("robot", range(3)))
     usual = engine.recommend(taste, limit=5)
     *kept, hit = engine.recommend(taste, limit=5, afield=True)
     assert kept == usual[:4]
@@ -199,3 +199,78 @@ def test_says_what_it_has_learned(engine, shelf):
         assert phrases
         assert all(word in text for phrase in phrases for word in phrase.split())
     assert engine.learned(Taste()) == ([], [])
+
+
+def test_one_subject_is_not_split_against_itself(engine):
+    hits = engine.recommend(Taste(rate("robot", range(20))))
+    assert [hit.score for hit in hits] == sorted((hit.score for hit in hits), reverse=True)
+
+
+def test_more_topics_than_places_take_turns(engine):
+    taste = Taste(topics=(Topic("a", "robot"), Topic("b", "tax")))
+    sent = []
+    for _ in range(8):
+        sent += engine.recommend(taste, exclude=ids(sent), limit=1)
+    assert set(subjects(sent)) == {"robot", "tax"}
+
+
+def test_dislikes_hold_back_a_topics_papers_that_resemble_them(engine, shelf):
+    kinds = {"wet": "under water near coral reefs", "dry": "in desert sand among dunes"}
+    papers = [
+        Paper(f"{kind}-{n}", f"Drones {kind}{n}", f"Drones {words} only{kind}{n} just{kind}{n}")
+        for kind, words in kinds.items()
+        for n in range(4)
+    ]
+    shelf.put(engine, papers)
+    for disliked, other in (("wet", "dry"), ("dry", "wet")):
+        taste = Taste(rate(disliked, [0], "dislike"), (Topic("drones", "drones"),))
+        assert subjects(engine.recommend(taste, limit=4)) == {other: 4}
+
+
+def test_a_shared_author_and_a_code_link_count_and_are_named(shelf, catalogue):
+    papers = catalogue(30)
+    liked = replace(papers[0], authors=("Ada Quill", "Bo Fenwick"))
+    plain = replace(papers[5], authors=("Cy Marsh", "Di Thorn"))
+    taste = Taste(rate("robot", [0, 2, 3]))
+
+    def hit_for(paper):
+        engine = shelf.engine([liked, paper, *papers[6:]])
+        return engine.recommend(taste, among=engine.pool([paper.id]))[0]
+
+    usual = hit_for(plain)
+    by_author = hit_for(replace(plain, authors=("Ada M. Quill", "Di Thorn")))
+    with_code = hit_for(replace(plain, links=("https://github.com/owls/grip",)))
+    assert by_author.score > with_code.score > usual.score
+    assert "By Ada M. Quill, whose work you like" in by_author.reasons
+    assert set(with_code.reasons) - set(usual.reasons) == {"Has code"}
+
+
+def test_reasons_hold_no_debris(shelf, catalogue):
+    text = (
+        "Single-cell atlases (Pearson r = 0.93, AUROC 0.88, p < 0.01) at https://github.com/{}/x."
+    )
+    papers = [Paper(name, f"{name} study", text.format(name)) for name in ("liked", "near")]
+    papers[1] = replace(papers[1], abstract=f"{papers[1].abstract} Yeast, moss, ferns and algae.")
+    engine = shelf.engine([*catalogue(30), *papers])
+    (hit,) = engine.recommend(Taste((Rating("liked", "like"),)), among=engine.pool(["near"]))
+    (matches,) = (reason for reason in hit.reasons if reason.startswith("Matches: "))
+    assert set(matches.removeprefix("Matches: ").lower().split(", ")) == {
+        "single-cell atlases",
+        "pearson",
+        "auroc",
+    }
+
+
+def test_hundreds_of_authors_do_not_dilute_a_paper(shelf, catalogue):
+    crowd = tuple(f"Given{n} Family{n}" for n in range(400))
+    papers = [
+        Paper(id_, "Boson decay", "A boson is seen.", authors=crowd[:n])
+        for id_, n in (("few", 2), ("many", 400))
+    ]
+    engine = shelf.engine([*catalogue(6), *papers])
+    few, many = (engine.search("boson", among=engine.pool([id_]))[0] for id_ in ("few", "many"))
+    topic = Taste(topics=(Topic("boson", "boson"),))
+    chances = [
+        engine.recommend(topic, among=engine.pool([h.paper.id]))[0].score for h in (few, many)
+    ]
+    assert chances[0] == pytest.approx(chances[1])

@@ -3,6 +3,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from recommender import Paper
+from recommender.papers.phrases import has_phrase
 
 PAPERS = [
     Paper("llm", "Probing an LLM", "One network is probed on a GPU."),
@@ -165,3 +166,28 @@ def test_any_title_with_a_word_in_it_finds_its_paper(shelf, title):
     assert "any" in engine.containing(title)
     assert engine.correct(title) is None
     assert len(engine.similar("any")) == 2
+
+
+def test_a_long_querys_repeated_word_weighs_more(shelf, catalogue):
+    engine = shelf.engine([*catalogue(6), Paper("a", "On lichen"), Paper("b", "On basalt")])
+    for often, once, expected in (("lichen", "basalt", "a"), ("basalt", "lichen", "b")):
+        assert engine.search(f"{once} and {often}; {often} near {often}")[0].paper.id == expected
+
+
+SPELLINGS = [
+    ("beta-lactam", "β-lactam", "Beta lactams"),
+    ("TNF-alpha", "TNF-α", "TNFα", "TNFalpha"),
+    ("fine-tuning", "finetuning", "fine tuning", "Fine‑Tuning"),
+    ("GPT-4", "gpt4", "GPT 4"),
+]
+
+
+@pytest.mark.parametrize("spellings", SPELLINGS, ids=lambda spellings: spellings[0])
+def test_search_and_phrases_agree_on_spellings(shelf, catalogue, spellings):
+    for written in spellings:
+        paper = Paper("it", "A study", f"Of LoRA-{written}-based kinds.")
+        engine = shelf.engine([*catalogue(6), paper])
+        for typed in spellings:
+            assert has_phrase(paper.abstract, typed), (written, typed)
+            assert engine.containing(typed) == ["it"], (written, typed)
+            assert [hit.relevant for hit in engine.search(typed)] == [True], (written, typed)

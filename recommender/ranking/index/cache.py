@@ -15,41 +15,42 @@ import Stemmer
 from scipy import sparse
 
 from recommender.ranking.errors import IndexCacheError
-from recommender.ranking.features import Texts
-from recommender.ranking.index import Index
-from recommender.ranking.segment import Segment, digest
-from recommender.ranking.vocabulary import Vocabulary
-from recommender.ranking.words import FILLER_WORDS, STOP_WORDS
+from recommender.ranking.index.ragged import Ragged
+from recommender.ranking.index.segment import Segment, digest
+from recommender.ranking.index.snapshot import Index
+from recommender.ranking.index.vocabulary import Vocabulary
+from recommender.ranking.index.words import FILLER_WORDS, STOP_WORDS
 
-_VERSION = 2
-"""Raise this with any change to how text becomes words, features or keys."""
+_VERSION = 3
+"""Raise this with any change to how text becomes words, features, keys or postings."""
 _ABANDONED_SECONDS = 3600
-_PARTS = ("words", "lengths", "titles", "weights", "rows", "bounds", "keys", "key_rows")
+_RAGGED = ("terms", "titles", "authors")
+_POSTINGS = ("data", "indices", "indptr")
 
 
 def save_index(index: Index, path: Path, stamp: str) -> None:
-    term_of = index.vocabulary.term_of  # Read first: a writer may be adding words.
+    terms = index.vocabulary.terms[:]  # Read first: a writer may be adding words.
     header = {
         "format": _format(),
         "stamp": stamp,
         "segments": len(index.segments),
         "total_length": index.total_length,
         "ids": index.ids,
-        "words": index.vocabulary.words[: len(term_of)],
+        "words": index.vocabulary.words[: len(terms)],
         "stems": index.vocabulary.stems[:],
     }
     arrays = {
         "header": np.frombuffer(json.dumps(header).encode(), np.uint8),
-        "term_of": term_of,
+        "terms": np.array(terms),
         "alive": index.alive,
-        "fingerprints": index.fingerprints,
-        "holders": index.holders,
+        "facts": index.facts,
+        "document_frequency": index.document_frequency,
     }
     for number, segment in enumerate(index.segments):
-        texts, postings = segment.texts, segment.postings
-        parts = [texts.words, texts.lengths, texts.title_lengths]
-        parts += [postings.data, postings.indices, postings.indptr, segment.keys, segment.key_rows]
-        arrays |= {f"{name}{number}": part for name, part in zip(_PARTS, parts, strict=True)}
+        for name in _RAGGED:
+            part = getattr(segment, name)
+            arrays |= {f"{name}{number}": part.values, f"{name}{number}_lengths": part.lengths}
+        arrays |= {f"{name}{number}": getattr(segment.postings, name) for name in _POSTINGS}
     try:
         _write(path, arrays)
     except OSError as error:
@@ -67,13 +68,13 @@ def load_index(path: Path) -> tuple[Index, str]:
                 raise IndexCacheError(f"The index {path} is of another version; build it again.")
             ids, alive = header["ids"], arrays["alive"]
             index = Index(
-                Vocabulary(header["words"], header["stems"], arrays["term_of"]),
+                Vocabulary(header["words"], arrays["terms"].tolist(), header["stems"]),
                 tuple(_segment(arrays, number) for number in range(header["segments"])),
                 ids,
                 {id_: row for row, id_ in compress(enumerate(ids), alive.tolist())},
                 alive,
-                arrays["fingerprints"],
-                arrays["holders"],
+                arrays["facts"],
+                arrays["document_frequency"],
                 header["total_length"],
             )
             return index, header["stamp"]
@@ -105,8 +106,9 @@ def _write(path: Path, arrays: Mapping[str, np.ndarray]) -> None:
 
 
 def _segment(arrays: Mapping[str, np.ndarray], number: int) -> Segment:
-    words, lengths, titles, weights, rows, bounds, keys, key_rows = (
-        arrays[f"{name}{number}"] for name in _PARTS
+    terms, titles, authors = (
+        Ragged(arrays[f"{name}{number}"], arrays[f"{name}{number}_lengths"]) for name in _RAGGED
     )
-    postings = sparse.csc_array((weights, rows, bounds), (len(lengths), len(bounds) - 1))
-    return Segment(Texts(words, lengths, titles), postings, keys, key_rows)
+    weights, rows, bounds = (arrays[f"{name}{number}"] for name in _POSTINGS)
+    postings = sparse.csc_array((weights, rows, bounds), (len(terms), len(bounds) - 1))
+    return Segment(terms, titles, authors, postings)

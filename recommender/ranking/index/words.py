@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from functools import lru_cache
 
 import Stemmer
+
+from recommender.papers.phrases import name_greek_letters
 
 BREAK = "."
 """Stands for punctuation that a phrase does not cross."""
@@ -23,7 +25,10 @@ whatever when where whereas whereby whether which while who whom whose why will 
 would yet you your
 """
 STOP_WORDS = frozenset(_STOP.split())
-"""Words that are never indexed."""
+"""Words that are never searched for."""
+CONJUNCTIONS = frozenset({"and", "or", "but"})
+"""Stop words that end a phrase, as punctuation does."""
+SKIPPED_WORDS = STOP_WORDS - CONJUNCTIONS
 
 _FILLER = """
 ability able achieve additionally address advance aim allow analysis analyze application apply
@@ -59,7 +64,7 @@ ABBREVIATIONS = {
     "vae": ("variational", "autoencoder"),
     "vlm": ("vision", "language"),
 }
-"""In a query, each also matches two telling words of what it stands for."""
+"""In a query, each and two telling words of what it stands for match one another."""
 
 _PUNCTUATION = '.,;:!?()[]{}"'
 _ASCII = bytes(
@@ -76,7 +81,7 @@ _ACRONYM_PLURAL = re.compile(r"(?:[^aeiouy]+[^aeiouys]|[cgnt]pu)s")
 def split(text: str) -> list[str]:
     """Lower-case words without accents, with a ``BREAK`` for each punctuation mark."""
     if not text.isascii():
-        text = _NOT_ASCII.sub(_fold, text)
+        text = _NOT_ASCII.sub(_fold, name_greek_letters(text))
     plain = text.encode().lower().translate(_ASCII).decode()
     return plain.replace(BREAK, f" {BREAK} ").split()
 
@@ -93,13 +98,13 @@ def same_length_fold(text: str) -> str:
     return text.encode().lower().translate(_ASCII).decode().replace(BREAK, " ")
 
 
-def stems(words: Iterable[str]) -> list[str]:
-    """Snowball stems, which also join ``LLMs`` to ``LLM`` and ``optimise`` to ``optimize``."""
+@lru_cache(maxsize=8192)
+def stem(word: str) -> str:
+    """The Snowball stem, which also joins ``LLMs`` to ``LLM`` and ``optimise`` to ``optimize``."""
+    if _ACRONYM_PLURAL.fullmatch(word):
+        return word[:-1]
     stemmer = Stemmer.Stemmer("english", 0)  # One stemmer cannot be shared between threads.
-    return [
-        word[:-1] if _ACRONYM_PLURAL.fullmatch(word) else stemmer.stemWord(_BRITISH.sub("iz", word))
-        for word in words
-    ]
+    return str(stemmer.stemWord(_BRITISH.sub("iz", word)))
 
 
 def _fold(match: re.Match[str]) -> str:

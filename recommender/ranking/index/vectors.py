@@ -6,14 +6,10 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from recommender.ranking.errors import EncoderError
-from recommender.ranking.index import Index
+from recommender.ranking.index.snapshot import Index
+from recommender.ranking.parameters import FEWEST_VECTORS, WHITENING
 
-_SAMPLE = 10_000
-_WHITENING = 150.0
-# A small catalogue shows little of the mean, and less of the spread: both are shrunk toward zero
-# as if by this many more papers.
-_MEAN_PRIOR = 10
-_SPREAD_PRIOR = 500
+_SAMPLE, _PAIRED = 10_000, 300
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
@@ -23,22 +19,30 @@ def unit(vectors: np.ndarray) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class Background:
-    """What the catalogue's vectors have in common, so that it can be discounted."""
+class Whitening:
+    """Takes out what the catalogue's vectors have in common.
+
+    One encoder puts unrelated papers at a cosine of 0.1, another at 0.8. Centred, they lie about
+    0 in both, so the same weights serve every encoder.
+    """
 
     mean: np.ndarray
-    metric: np.ndarray
-    """An inner product that shrinks the directions in which all papers vary most."""
+    matrix: np.ndarray
+    """The inverse square root of the shrunk covariance. It is symmetric."""
+    spread: float
+    """The standard deviation of the centred cosine between two papers."""
 
     @classmethod
-    def of(cls, sample: np.ndarray) -> "Background":
-        size = len(sample) + _MEAN_PRIOR
-        mean = sample.sum(axis=0) / size
-        centred = sample - mean
-        spread = centred.T @ centred / (len(sample) + _SPREAD_PRIOR)
-        metric = np.linalg.inv(np.eye(len(mean), dtype=np.float32) + _WHITENING * spread)
-        usual_square = np.einsum("ij,ij->", centred @ metric, centred) / len(sample)
-        return cls(mean, metric / max(float(usual_square), 1e-6))
+    def of(cls, sample: np.ndarray) -> "Whitening":
+        size, width = sample.shape
+        mean = sample.mean(axis=0)
+        variances, axes = np.linalg.eigh((sample - mean).T @ (sample - mean) / size)
+        # Fewer papers than dimensions show little of the covariance.
+        strength = WHITENING * size / (size + width) / max(variances.mean(), 1e-12)
+        scales = (1 + strength * np.maximum(variances, 0)) ** -0.5
+        few = unit(sample[:: 1 + size // _PAIRED] - mean)
+        spread = (few @ few.T)[np.triu_indices(len(few), 1)].std()
+        return cls(mean, ((axes * scales) @ axes.T).astype(np.float32), float(spread))
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,26 +55,25 @@ class Vectors:
     """Slots of papers that are not in the index."""
     buffer: np.ndarray = field(default_factory=lambda: np.zeros((1, 0), np.float32))
     used: int = 1
-    background: Background | None = None
+    whitening: Whitening | None = None
     fitted_at: int = 0
-    """The value of ``used`` when the background was measured."""
+    """The value of ``used`` when the whitening was fitted."""
 
     def of(self, rows: np.ndarray) -> np.ndarray:
         return np.asarray(self.buffer.take(self.slots[rows], axis=0))
 
     def centred(self, vectors: np.ndarray) -> np.ndarray:
-        """Less the catalogue's mean. A row of zeros stays so."""
-        assert self.background
-        return np.asarray((vectors - self.background.mean) * vectors.any(axis=1, keepdims=True))
+        """Less the catalogue's mean, at unit length. A row of zeros stays so."""
+        assert self.whitening
+        return unit((vectors - self.whitening.mean) * vectors.any(axis=-1, keepdims=True))
 
-    def directions(self, vectors: np.ndarray) -> np.ndarray:
-        """What to multiply a centred vector by, to compare it with each of these."""
-        assert self.background
-        return np.asarray(self.centred(vectors) @ self.background.metric)
+    def whiten(self, vectors: np.ndarray) -> np.ndarray:
+        assert self.whitening
+        return unit(self.centred(vectors) @ self.whitening.matrix)
 
-    def scores(self, rows: np.ndarray | None, directions: np.ndarray) -> np.ndarray:
-        """Directions by rows (None for all): dot products, and -inf where there is no vector."""
-        slots = self.slots if rows is None else self.slots[rows]
+    def scores(self, rows: np.ndarray, directions: np.ndarray) -> np.ndarray:
+        """Directions by rows: dot products, and -inf where there is no vector."""
+        slots = self.slots[rows]
         if len(slots) * 3 < self.used:
             scores = _products(self.buffer, slots, directions)
         else:
@@ -108,7 +111,7 @@ class Vectors:
             if before is None:
                 slots[row] = outside.pop(id_, 0)
             else:
-                same = old.fingerprints[before] == new.fingerprints[row]
+                same = old.facts["fingerprint"][before] == new.facts["fingerprint"][row]
                 slots[row], slots[before] = slots[before] if same else 0, 0
         return replace(self, slots=slots, outside=outside)._refitted()
 
@@ -121,7 +124,8 @@ class Vectors:
     def _with_room(self, more: int, width: int) -> "Vectors":
         if self.used + more <= len(self.buffer):
             return self
-        # Moving house drops the slots that nothing points to. Untouched room takes no memory.
+        # The new buffer leaves out the slots that nothing points to.
+        # Untouched room takes no memory.
         live = np.unique(np.concatenate([[0, *self.outside.values()], self.slots]))
         buffer = np.zeros((2 * max(len(live) + more, len(self.slots)), width), np.float32)
         if len(live) > 1:
@@ -131,10 +135,10 @@ class Vectors:
 
     def _refitted(self) -> "Vectors":
         slots = self.slots[self.slots > 0]
-        if not len(slots) or (self.background and self.used < 1.1 * self.fitted_at):
+        if len(slots) < FEWEST_VECTORS or (self.whitening and self.used < 1.1 * self.fitted_at):
             return self
         sample = self.buffer[slots[:: -(-len(slots) // _SAMPLE)]]
-        return replace(self, background=Background.of(sample), fitted_at=self.used)
+        return replace(self, whitening=Whitening.of(sample), fitted_at=self.used)
 
 
 def _products(buffer: np.ndarray, slots: np.ndarray | None, directions: np.ndarray) -> np.ndarray:

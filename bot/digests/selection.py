@@ -1,0 +1,40 @@
+"""Which papers a digest takes: the relevant new ones, topped up from the conferences."""
+
+from collections.abc import Set
+
+from bot.catalogue.picker import Picker, Profile
+from recommender import Hit
+from recommender.ranking import Pool, Topic
+
+
+def select_papers(
+    picker: Picker, profile: Profile, size: int, arrivals: Pool, taken: Set[str]
+) -> tuple[list[Hit], list[Hit]]:
+    """New papers and conference papers, at most ``size`` together.
+
+    A topic with nothing new keeps its share of the places, and fills it from the conferences.
+    """
+    new = picker.best(profile, size, arrivals, taken)
+    taken = taken | {hit.paper.id for hit in new}
+    top_ups: list[Hit] = []
+    if new and (starved := _with_nothing_new(picker, profile, new, size, arrivals, taken)):
+        served = len({hit.interest for hit in new})
+        share = max(1, size * len(starved) // (served + len(starved)))
+        if room := min(share, size - served):
+            top_ups = picker.best(profile.on(starved), room, picker.conference_papers().pool, taken)
+            new = new[: size - len(top_ups)]
+    if room := size - len(new) - len(top_ups):
+        taken = taken | {hit.paper.id for hit in top_ups}
+        top_ups += picker.best(profile, room, picker.conference_papers().pool, taken)
+    return new, top_ups
+
+
+def _with_nothing_new(
+    picker: Picker, profile: Profile, new: list[Hit], size: int, arrivals: Pool, taken: Set[str]
+) -> list[Topic]:
+    served = {hit.interest for hit in new}
+    unserved = [topic for topic in profile.taste.topics if topic.name not in served]
+    if unserved and len(new) == size:  # They may only have lacked a place.
+        waiting = picker.best(profile.on(unserved), len(unserved), arrivals, taken)
+        served |= {hit.interest for hit in waiting}
+    return [topic for topic in unserved if topic.name not in served]

@@ -1,0 +1,132 @@
+"""From texts to counts of features: stems, and pairs of adjacent stems.
+
+A stem's feature number is ``HASHED`` plus its term. Pairs are hashed to numbers below that.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+
+from recommender.papers.record import Paper
+from recommender.ranking.index.ragged import Ragged, spans
+from recommender.ranking.index.vocabulary import BREAK_TERM, NAME
+from recommender.ranking.index.words import BREAK, split, words_of
+from recommender.ranking.parameters import MAX_CHARACTERS, TITLE_COUNT
+
+_HASH_BITS = 22
+HASHED = 1 << _HASH_BITS
+SKETCH = 32
+
+
+def paper_words(paper: Paper) -> tuple[list[str], list[str]]:
+    """The words to index: the title's, and the rest, which ends in a break."""
+    title = [] if paper.title_is_label and paper.abstract else split(paper.title[:MAX_CHARACTERS])
+    rest = BREAK.join(["", paper.abstract[:MAX_CHARACTERS], *paper.keywords, *paper.other_titles])
+    names = [NAME + word for word in dict.fromkeys(words_of(" ".join(paper.authors)))]
+    return title, [*split(rest), *names, BREAK]
+
+
+@dataclass(frozen=True)
+class Texts:
+    terms: Ragged
+    """One row for each text, without stop words. Each ends in a break."""
+    title_lengths: np.ndarray
+    lengths: np.ndarray
+    """How many of each row's terms are words, rather than breaks or names."""
+
+    @classmethod
+    def of(cls, texts: Sequence[tuple[np.ndarray, np.ndarray]]) -> Self:
+        """From the terms of each title, and of what follows it."""
+        parts = Ragged.of([part for text in texts for part in text])
+        titles = parts.lengths[::2]
+        terms = Ragged(parts.values, titles + parts.lengths[1::2])
+        words = np.bincount(terms.owners()[terms.values > BREAK_TERM], minlength=len(terms))
+        return cls(terms, titles, words)
+
+    def __len__(self) -> int:
+        return len(self.terms)
+
+    def __add__(self, other: "Texts") -> "Texts":
+        titles = np.concatenate([self.title_lengths, other.title_lengths])
+        lengths = np.concatenate([self.lengths, other.lengths])
+        return Texts(Ragged.joined([self.terms, other.terms]), titles, lengths)
+
+
+@dataclass(frozen=True)
+class Counts:
+    """How often each text has each feature, in order of feature and then text."""
+
+    features: np.ndarray
+    """The features that occur, ascending."""
+    bounds: np.ndarray
+    """Where each feature's entries start, and where the last one's end."""
+    rows: np.ndarray
+    counts: np.ndarray
+    height: int
+
+    @property
+    def document_frequency(self) -> np.ndarray:
+        return np.asarray(self.bounds[1:] - self.bounds[:-1])
+
+    def matrix(self) -> sparse.csc_array:
+        """Texts by ``features``."""
+        shape = (self.height, len(self.features))
+        return sparse.csc_array((self.counts, self.rows, self.bounds), shape=shape)
+
+
+def pair_features(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    mixed = first.astype(np.uint32) * np.uint32(0x9E3779B1)
+    mixed ^= mixed >> np.uint32(15)
+    mixed += second.astype(np.uint32)
+    mixed *= np.uint32(0x85EBCA6B)
+    features: np.ndarray = np.right_shift(mixed, 32 - _HASH_BITS).view(np.int32)
+    return features
+
+
+def count(texts: Texts, *, pairs: bool = True, names: bool = False) -> Counts:
+    """Count with one sort, of keys that hold a feature in their high bits and a text in the low."""
+    terms = texts.terms.values
+    is_word = terms > BREAK_TERM
+    kinds = [(np.abs(terms) + HASHED, terms != BREAK_TERM if names else is_word)]
+    if pairs:
+        kinds.append((pair_features(terms[:-1], terms[1:]), is_word[:-1] & is_word[1:]))
+    shift = len(texts).bit_length()
+    # 32-bit keys sort twice as fast, and suffice for a few hundred texts.
+    fits = int(kinds[0][0].max(initial=0)).bit_length() + shift <= 32
+    dtype: Any = np.uint32 if fits else np.uint64
+    rows = np.arange(len(texts), dtype=dtype).repeat(texts.terms.lengths)
+    titles = spans(texts.terms.bounds[:-1], texts.title_lengths)
+    parts = []
+    for features, kept in kinds:
+        keys = (features.astype(dtype) << dtype(shift)) | rows[: len(features)]
+        parts += [keys.compress(kept), *[keys[titles[kept[titles]]]] * (TITLE_COUNT - 1)]
+    keys = np.concatenate(parts)
+    keys.sort()
+    entries = _runs(keys)
+    keys = keys.take(entries[:-1])
+    features = keys >> dtype(shift)
+    bounds = _runs(features)
+    return Counts(
+        features.take(bounds[:-1]).astype(np.int64),
+        bounds.astype(np.int32),
+        (keys & dtype((1 << shift) - 1)).astype(np.int32),
+        (entries[1:] - entries[:-1]).astype(np.float32),
+        len(texts),
+    )
+
+
+def sketches(texts: Texts) -> np.ndarray:
+    """Texts by ``SKETCH``: MinHash values, which agree about as often as the texts' terms do."""
+    terms, starts = texts.terms.values.view(np.uint32), texts.terms.bounds[:-1]
+    hashes = (pair_features(terms + np.uint32(salt << 24), terms) for salt in range(SKETCH))
+    return np.column_stack([np.minimum.reduceat(some, starts) for some in hashes]).astype(np.uint8)
+
+
+def _runs(values: np.ndarray) -> np.ndarray:
+    """Where each run of equal values starts, and where the last ends."""
+    edges = np.ones(len(values) + 1, bool)
+    np.not_equal(values[1:], values[:-1], out=edges[1:-1])
+    return edges.nonzero()[0]

@@ -1,0 +1,207 @@
+"""The word index. Adding or removing papers makes a new one, so readers never need a lock."""
+
+import zlib
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import compress
+from typing import Literal
+
+import numpy as np
+
+from recommender.papers.code import code_link
+from recommender.papers.record import Paper
+from recommender.ranking.index.counts import HASHED, SKETCH, Texts, count, paper_words, sketches
+from recommender.ranking.index.ragged import Ragged
+from recommender.ranking.index.segment import Segment, digest
+from recommender.ranking.index.vocabulary import BREAK_TERM, NAME, Vocabulary
+from recommender.ranking.index.words import SKIPPED_WORDS, stem
+
+BATCH = 1024
+"""Papers counted at once. This and the next bound the memory that a change needs."""
+BATCHES_PER_SEGMENT = 64
+_MAX_DEAD_SHARE = 0.2
+_UNKNOWN_TERMS = 1 << 20
+_FACTS = np.dtype(
+    [
+        ("fingerprint", "i8"),
+        ("sketch", "u1", SKETCH),
+        ("title_length", "i4"),
+        ("length", "i4"),
+        ("authors", "i4"),
+        ("code", "?"),
+    ],
+    align=True,
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Index:
+    """Papers are rows, numbered through the segments. A removed row stays until a merge."""
+
+    vocabulary: Vocabulary = field(default_factory=Vocabulary)
+    segments: tuple[Segment, ...] = ()
+    ids: list[str] = field(default_factory=list)
+    row_of: dict[str, int] = field(default_factory=dict)
+    alive: np.ndarray = field(default_factory=lambda: np.zeros(0, bool))
+    facts: np.ndarray = field(default_factory=lambda: np.zeros(0, _FACTS))
+    """Of each row: hashes of its text, and what is known of it besides words."""
+    document_frequency: np.ndarray = field(default_factory=lambda: np.zeros(HASHED + 1, np.int32))
+    """How many papers have each feature. The last is always 0, for features beyond it."""
+    total_length: int = 0
+
+    def __len__(self) -> int:
+        return len(self.row_of)
+
+    @cached_property
+    def starts(self) -> list[int]:
+        """Each segment's first row."""
+        return [int(row) for row in np.cumsum([0, *map(len, self.segments)])[:-1]]
+
+    @cached_property
+    def spectrum(self) -> tuple[np.ndarray, np.ndarray]:
+        """The document frequencies that occur, and how many features have each."""
+        frequency = self.document_frequency
+        sizes = np.bincount(frequency[frequency > 0])
+        return np.flatnonzero(sizes), sizes[sizes > 0]
+
+    def rows(self, ids: Iterable[str]) -> np.ndarray:
+        """The rows of those ids that are here."""
+        return np.array([row for row in map(self.row_of.get, ids) if row is not None], np.int64)
+
+    def frequency(self, features: np.ndarray) -> np.ndarray:
+        return self.document_frequency.take(features, mode="clip")
+
+    def term_frequency(self, term: int) -> int:
+        """How many papers have the term."""
+        frequency = self.document_frequency
+        return int(frequency.item(HASHED + term)) if HASHED + term < len(frequency) else 0
+
+    def relative_lengths(self, texts: Texts) -> np.ndarray:
+        return np.asarray(texts.lengths * (max(len(self), 1) / max(self.total_length, 1)))
+
+    def texts(self, rows: np.ndarray) -> Texts:
+        facts = self.facts.take(rows)
+        return Texts(self.gather("terms", rows), facts["title_length"], facts["length"])
+
+    def gather(self, part: Literal["terms", "authors"], rows: np.ndarray) -> Ragged:
+        parts = [getattr(segment, part) for segment in self.segments]
+        places = ((bisect_right(self.starts, row) - 1, row) for row in rows.tolist())
+        return Ragged.of([parts[owner][row - self.starts[owner]] for owner, row in places])
+
+    def read(self, papers: Iterable[Paper]) -> Texts:
+        """Texts for papers that are not in the index, leaving no trace of them."""
+        parsed = map(paper_words, papers)
+        return Texts.of([(self._terms_of(title), self._terms_of(rest)) for title, rest in parsed])
+
+    def _terms_of(self, words: Iterable[str]) -> np.ndarray:
+        """An unknown word gets a term that no paper has, so it still takes its part of a text."""
+        beyond, known = len(self.document_frequency) - HASHED, self.vocabulary.term
+        terms = [
+            BREAK_TERM if word[0] == NAME else known(word) or beyond + _unknown(word)
+            for word in words
+            if word not in SKIPPED_WORDS
+        ]
+        return np.array(terms, np.int32)
+
+    def scores(self, terms: np.ndarray, weights: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+        """A rough score for every row. A segment with no ``wanted`` row is left at 0."""
+        weights, scores = weights.astype(np.float32), np.zeros(len(self.ids), np.float32)
+        for start, segment in zip(self.starts, self.segments, strict=True):
+            rows = slice(start, start + len(segment))
+            if wanted is self.alive or wanted[rows].any():
+                segment.add_scores(terms, weights, scores[rows])
+        return scores
+
+    def holding(self, term: int) -> np.ndarray:
+        """For each row, whether it has the term."""
+        held = np.zeros_like(self.alive)
+        for start, segment in zip(self.starts, self.segments, strict=True):
+            held[start + segment.rows_with_term(term)] = True
+        return np.asarray(held & self.alive)
+
+    def find(
+        self, part: Literal["titles", "authors"], keys: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Every live paper that has one of the keys: the key's position, and the paper's row."""
+        found = [np.zeros((2, 0), np.int64)]
+        for start, segment in zip(self.starts, self.segments, strict=True):
+            which, rows = getattr(segment, part).find(keys)
+            if len(rows):
+                found.append(np.array([which, rows + start])[:, self.alive[rows + start]])
+        which, rows = np.concatenate(found, axis=1)
+        return which, rows
+
+    def with_papers(self, papers: Sequence[Paper]) -> "Index":
+        """Append up to ``BATCH`` papers whose ids are new."""
+        learn = self.vocabulary.learn
+        texts = Texts.of([(learn(title), learn(rest)) for title, rest in map(paper_words, papers)])
+        frequency = np.zeros(HASHED + len(self.vocabulary.stems) + 1, np.int32)
+        frequency[: len(self.document_frequency)] = self.document_frequency
+        counts = count(texts, names=True)
+        frequency[counts.features] += counts.document_frequency
+        ids = [paper.id for paper in papers]
+        facts = np.zeros(len(papers), _FACTS)
+        facts["fingerprint"] = [digest(f"{paper.title}\n{paper.abstract}") for paper in papers]
+        facts["sketch"] = sketches(texts)
+        facts["title_length"], facts["length"] = texts.title_lengths, texts.lengths
+        facts["authors"] = [len(paper.authors) for paper in papers]
+        facts["code"] = [bool(code_link(paper)) for paper in papers]
+        return Index(
+            self.vocabulary,
+            (*self.segments, Segment.build(papers, texts)),
+            self.ids + ids,
+            self.row_of | {id_: row for row, id_ in enumerate(ids, len(self.ids))},
+            np.concatenate([self.alive, np.ones(len(ids), bool)]),
+            np.concatenate([self.facts, facts], dtype=_FACTS),
+            frequency,
+            self.total_length + int(texts.lengths.sum()),
+        )
+
+    def without(self, rows: np.ndarray) -> "Index":
+        """Mark distinct live rows as removed."""
+        if not len(rows):
+            return self
+        frequency, length = self.document_frequency.copy(), self.total_length
+        for start in range(0, len(rows), BATCH):
+            texts = self.texts(rows[start : start + BATCH])
+            counts = count(texts, names=True)
+            frequency[counts.features] -= counts.document_frequency
+            length -= int(texts.lengths.sum())
+        alive, row_of = self.alive.copy(), dict(self.row_of)
+        alive[rows] = False
+        for row in rows:
+            del row_of[self.ids[row]]
+        return replace(
+            self, row_of=row_of, alive=alive, document_frequency=frequency, total_length=length
+        )
+
+    def tidied(self) -> tuple["Index", np.ndarray]:
+        """Merge small segments and drop removed rows. Also says which rows were kept."""
+        kept = np.ones(len(self.ids), bool)
+        runs: list[list[Segment]] = []
+        for start, segment in zip(self.starts, self.segments, strict=True):
+            alive = self.alive[start : start + len(segment)]
+            if alive.mean() < 1 - _MAX_DEAD_SHARE:
+                kept[start : start + len(segment)] = alive
+                segment = segment.keep(alive)
+            if len(segment):
+                runs.append([segment])
+            while len(runs) > 1 and _worth_merging(*runs[-2:]):
+                runs[-2:] = [runs[-2] + runs[-1]]
+        index = replace(self, segments=tuple(map(Segment.joined, runs)))
+        if not kept.all():
+            ids, alive = list(compress(self.ids, kept)), self.alive[kept]
+            row_of = {id_: row for row, id_ in compress(enumerate(ids), alive)}
+            index = replace(index, ids=ids, row_of=row_of, alive=alive, facts=self.facts[kept])
+        return index, kept
+
+
+def _unknown(word: str) -> int:
+    return zlib.crc32(stem(word).encode()) % _UNKNOWN_TERMS
+
+
+def _worth_merging(first: list[Segment], second: list[Segment]) -> bool:
+    older, newer = sum(map(len, first)), sum(map(len, second))
+    return older < 2 * max(newer, BATCH // 2) and older + newer <= BATCHES_PER_SEGMENT * BATCH

@@ -1,0 +1,66 @@
+"""TF-IDF weights for a few texts at a time, with the whole catalogue's frequencies."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from recommender.ranking.index.counts import Texts, count
+from recommender.ranking.index.snapshot import Index
+from recommender.ranking.parameters import SMALL_CATALOGUE
+
+
+@dataclass(frozen=True)
+class Tfidf:
+    texts: Texts
+    matrix: sparse.csr_array
+    """Texts by ``features``, each row of unit length."""
+    scale: np.ndarray
+    """Pivoted length normalisation: 1 for a text of the usual length, less for a bare title."""
+    features: np.ndarray
+    """Those that occur in the texts, ascending."""
+    frequency: np.ndarray
+    """Each feature's document frequency in the catalogue."""
+
+    def cosines(self, rows: slice | np.ndarray, others: slice | np.ndarray) -> np.ndarray:
+        """``rows`` by ``others``; quickest when ``others`` are the fewer."""
+        cosines: np.ndarray = (self.matrix[rows] @ self.matrix[others].T).toarray()
+        return cosines
+
+
+def weigh(index: Index, texts: Texts) -> Tfidf:
+    # Imported here: it takes a second, which a search or a restart should not wait for.
+    from sklearn import config_context
+    from sklearn.feature_extraction.text import TfidfTransformer
+
+    counts = count(texts)
+    matrix, frequency = counts.matrix().tocsr(), index.frequency(counts.features)
+    if matrix.nnz:
+        transformer = TfidfTransformer(sublinear_tf=True)
+        transformer.idf_ = idf(index, frequency)
+        with config_context(assume_finite=True, skip_parameter_validation=True):
+            matrix = sparse.csr_array(transformer.transform(matrix, copy=False))
+    lengths = index.relative_lengths(texts).astype(np.float32)
+    return Tfidf(texts, matrix, np.sqrt(2 * lengths / (1 + lengths)), counts.features, frequency)
+
+
+def idf(index: Index, frequency: np.ndarray) -> np.ndarray:
+    """scikit-learn's smoothed IDF."""
+    capped = np.minimum(frequency, len(index)).astype(np.float32)
+    return np.asarray(1 + np.log((1 + len(index)) / (1 + capped)))
+
+
+def prevalence(index: Index, frequency: np.ndarray) -> np.ndarray:
+    """The share of other papers that have a feature."""
+    others = np.maximum(frequency - 1, 0).astype(np.float32)
+    return np.asarray(others / (len(index) + SMALL_CATALOGUE))
+
+
+def catalogue_mean(index: Index, frequency: np.ndarray) -> np.ndarray:
+    """The mean paper's weight for features of these frequencies.
+
+    It is worked out as if no paper repeated a word, so it needs no pass over the papers.
+    """
+    occurring, features = index.spectrum
+    square = float((features * occurring) @ idf(index, occurring) ** 2) / max(len(index), 1)
+    return np.asarray(prevalence(index, frequency) * idf(index, frequency) / (square or 1) ** 0.5)

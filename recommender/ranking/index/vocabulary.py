@@ -1,0 +1,58 @@
+"""Numbers for the stems of words."""
+
+from array import array
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from recommender.ranking.index.words import BREAK, CONJUNCTIONS, FILLER_WORDS, STOP_WORDS, stem
+
+NAME = "@"
+"""Starts a word of an author's name, so that Long the author is not long the adjective."""
+BREAK_TERM = 1
+
+
+class Vocabulary(dict[str, int]):
+    """The term of every word seen so far. It only grows, so one writer and many readers share it.
+
+    A *term* is the number of a stem. It is negated for a word of a name, and 0 for a skipped word.
+    Indexing with a new word learns it; ``term`` does not.
+    """
+
+    def __init__(
+        self, words: Sequence[str] = (), terms: Iterable[int] = (), stems: Sequence[str] = ()
+    ) -> None:
+        first = list(dict.fromkeys(["", BREAK, *map(stem, FILLER_WORDS)]))
+        self.filler_terms = len(first)
+        """The terms below this number say nothing of a subject."""
+        self.words, self.terms = list(words), array("i", terms)
+        self.stems = list(stems or first)
+        self._numbers = {known: number for number, known in enumerate(self.stems)}
+        super().__init__(zip(self.words, self.terms, strict=True))
+
+    def __missing__(self, word: str) -> int:
+        term = BREAK_TERM if word in CONJUNCTIONS else 0
+        if word not in STOP_WORDS:
+            is_name = word.startswith(NAME)
+            root = word if is_name or stem(word) == word else stem(word)
+            term = self._numbers.setdefault(root, len(self.stems))
+            if term == len(self.stems):
+                self.stems.append(root)
+            term = -term if is_name else term
+        self.words.append(word)
+        self.terms.append(term)
+        self[word] = term
+        return term
+
+    def learn(self, words: Iterable[str]) -> np.ndarray:
+        """The terms of the words that are not skipped, adding new ones."""
+        return np.fromiter(filter(None, map(self.__getitem__, words)), np.int32)
+
+    def term(self, word: str) -> int:
+        """0 for a skipped word or an unknown one. A new form of a known stem counts as known."""
+        if word in STOP_WORDS:
+            return BREAK_TERM if word in CONJUNCTIONS else 0
+        return self.get(word) or self._numbers.get(stem(word), 0)
+
+    def name_term(self, word: str) -> int:
+        return self._numbers.get(NAME + word, 0)

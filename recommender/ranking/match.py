@@ -1,0 +1,78 @@
+"""Where texts have a query's words."""
+
+import numpy as np
+
+from recommender.papers.phrases import halves, is_prefix
+from recommender.ranking.index.counts import Texts
+from recommender.ranking.index.snapshot import Index
+from recommender.ranking.index.vocabulary import BREAK_TERM
+from recommender.ranking.index.words import STOP_WORDS, words_of
+from recommender.ranking.parameters import NEAR, TITLE_COUNT
+from recommender.ranking.query import Query
+
+
+class Match:
+    """Tables of texts by a query's words, or by its links. Authors count if ``rows`` are given."""
+
+    def __init__(self, query: Query, texts: Texts, rows: np.ndarray | None = None) -> None:
+        self._texts, self._linked, terms = texts, query.link_words, texts.terms.values
+        self._at = at = terms == query.terms[:, None]  # Words by positions in the texts.
+        for words, spelled, _ in query.respellings:
+            found = terms == spelled[0]
+            if len(spelled) == 2:
+                found[:-1] &= terms[1:] == spelled[1]
+            for word in words:
+                at[word] |= found
+        first, second = at[self._linked]
+        second[:, :-1] |= second[:, 1:]
+        counts, titled = self._tally(np.concatenate([at, first & second]))
+        self.words, self.in_title = counts[:, : len(at)], titled[:, : len(at)] > 0
+        self.links = counts[:, len(at) :]
+        """How often the second word follows the first at once, or one term stands for both."""
+        self.named = np.zeros(self.words.shape, bool)
+        """Whether the word names one of the paper's authors."""
+        for named, papers in query.names if rows is not None else ():
+            self.named[:, named] |= np.isin(np.asarray(rows), papers)[:, None]
+        self.held = (self.words > 0) | self.named
+
+    def near(self) -> np.ndarray:
+        """As ``links``, but a few words may stand between, or the two may have changed places."""
+        first, second = self._at[self._linked]
+        # Not over one of the query's own: "diffusion models with language" is another phrase.
+        between = (self._texts.terms.values != BREAK_TERM) & ~self._at.any(axis=0)
+        reached = second.copy()
+        for _ in range(NEAR):
+            reached[:, :-1] |= reached[:, 1:] & (between[1:] | second[:, 1:])
+        reached[:, 1:] |= second[:, :-1]
+        return self._tally(first & reached)[0]
+
+    def _tally(self, found: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Texts by ``found``'s rows: the weighted counts, and those in the title."""
+        bounds, shape = self._texts.terms.bounds, (len(self._texts), len(found), 2)
+        columns, positions = np.divmod(found.ravel().nonzero()[0], found.shape[1])
+        owners = bounds[1:].searchsorted(positions, side="right")
+        is_title = positions < (bounds[:-1] + self._texts.title_lengths)[owners]
+        cells = 2 * (owners * len(found) + columns) + is_title
+        table = np.bincount(cells, minlength=2 * shape[0] * shape[1]).reshape(shape)
+        return table[..., 0] + TITLE_COUNT * table[..., 1], table[..., 1]
+
+
+def containing(index: Index, text: str) -> np.ndarray:
+    """The rows that hold every word of the text but the stop words, in their text or names.
+
+    A word also counts in two parts, or joined to its neighbours, as ``has_phrase`` has it.
+    """
+    vocabulary, words = index.vocabulary, words_of(text)
+    held = index.alive.copy()
+    for at, word in enumerate(words):
+        if word in STOP_WORDS or not held.any():
+            continue
+        runs = [(start, size) for size in (1, 2, 3) for start in range(at + 1 - size, at + 1)]
+        terms = {vocabulary.term("".join(words[max(0, s) : s + size])) for s, size in runs}
+        spelled = [index.holding(term) for term in terms | {vocabulary.name_term(word)}]
+        for first, second in halves(word):
+            one, other = vocabulary.term(first), vocabulary.term(second)
+            if other and (one or is_prefix(first)):
+                spelled.append(index.holding(other) & (index.holding(one) if one else True))
+        held &= np.any(spelled, axis=0)
+    return np.flatnonzero(held)

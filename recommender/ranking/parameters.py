@@ -1,0 +1,118 @@
+"""Every tuned number of the ranking, with what it means and where it came from.
+
+The weights of the features are in ``weights.json``, which ``benchmarks.ranking.fit`` writes.
+"Tried" means compared with a few other values on the readers' lists of the fitting periods, or on
+the set that is named. "Policy" means decided, not measured.
+"""
+
+import json
+from collections.abc import Mapping
+from importlib.resources import files
+
+Weights = Mapping[str, Mapping[str, float]]
+"""For each linear model, the weight of each of its features."""
+
+
+def load_weights() -> Weights:
+    text = files("recommender.ranking").joinpath("weights.json").read_text(encoding="utf-8")
+    weights: Weights = json.loads(text)
+    return weights
+
+
+# Text
+
+MAX_CHARACTERS = 20_000
+"""Of a title, an abstract or a query; what follows is not read. Policy."""
+TITLE_COUNT = 2
+"""How often a word of the title counts. The usual choice."""
+BM25_K1, BM25_B = 1.5, 0.75
+"""The usual values."""
+USUAL_LENGTH = 140
+"""Indexed words in an arXiv paper. Fixed, so that stored postings never go stale."""
+SHORT_ABSTRACT = 25
+"""A catalogue whose papers average fewer indexed words is one of titles. Tried on citeulike."""
+SMALL_CATALOGUE = 50
+"""A word's share is taken of this many more papers, since a few say little of what is common."""
+WHITENING = 1.0
+"""How far the covariance of the vectors is taken out; 0 only centres them. Tried."""
+FEWEST_VECTORS = 8
+"""With fewer there is no mean to centre on, and words alone rank. Policy."""
+
+# Queries and topics
+
+QUERY_WORDS = 100
+"""The most telling words of a longer query are kept. Policy."""
+RESPELLED_WORDS = 16
+"""Other spellings and authors' names are tried in queries of up to this many words. Policy."""
+FILLER_WEIGHT = 0.5
+"""Of a word such as "novel" in a query. Tried on the search sets."""
+UNLISTED = {"phrase": 2, "description": 5}
+"""Authors' keywords and readers' lists name only some of the papers that fit a topic, so in
+fitting each stands for this many. Tried."""
+PHRASE_WORDS = 4
+"""A topic of more words is a description, whose papers need not have it whole. Policy."""
+BROKEN_PHRASE = 4
+"""The odds are divided by this for a paper that lacks a topic's phrase: a lookalike. Policy."""
+NEAR = 3
+"""Words this far apart still belong together, as in "diffusion large language model". Policy."""
+NAME_WEIGHT = 2.0
+"""An author's name counts this many times a word that the paper is full of. Policy."""
+NEGLIGIBLE_WORD = 0.2
+"""A word that weighs less than this share of another fetches no papers. Tried, for speed."""
+NEEDED_IDF, NEEDED_SHARE = (1.5, 4.5), (0.8, 1.15)
+"""A search's floor. With each word's IDF kept within the first pair, a hit needs 0.8 of their sum,
+or 1.15 of their Euclidean length. Policy."""
+CLOSE_IN_MEANING, SURELY_CLOSE = 4.0, 0.7
+"""A search's hit needs none of its words if its centred cosine is this many times the spread of
+random pairs', or the second. Tried on absent topics with two encoders."""
+FEEDBACK_HITS = 5
+"""A search favours papers that resemble this many of its best hits. Tried on the search sets."""
+FEEDBACK_CAP = 0.33
+"""No likeness counts for more, or the best hit's twin would overtake it. From the weights."""
+
+# Ratings
+
+HALF_LIFE_DAYS, HALF_LIFE_RATINGS, FADED_WEIGHT = 180, 100, 0.1
+"""A rating's weight halves in this time or after this many later ones, down to the last. Policy."""
+SAVE_WEIGHT = 1.25
+"""In likes. Policy."""
+MAX_RATINGS = 120
+"""Of each sign; a longer history is sampled. Tried: more is no better."""
+RIDGE = 2.0
+"""The penalty of the regression on likes and dislikes. Tried, also on screening."""
+DISLIKE_TARGET = 0.0
+"""A like's is 1. Tried on screening."""
+COMMON_WORD_DISCOUNT = 10.0
+"""A word that a tenth of the catalogue has counts half in a profile. Tried."""
+FOREIGN = 3
+"""The odds for likes from outside the catalogue are multiplied by this power of their familiarity,
+since what is nearest to another field is still a stranger. Tried on medical libraries."""
+LARGE_TEAM, USUAL_TEAM = 12, 5
+"""More authors than the first add nothing; the second, arXiv's median, stands in for none."""
+
+# Interests
+
+SEPARATE_SUBJECTS = 0.008
+"""Groups of likes whose mean centred cosine is below this are separate subjects. Tried."""
+SMALLEST_SUBJECT = 0.06
+"""A smaller share of a member's likes is taken for strays. Tried."""
+FEWEST_TITLES = 5
+"""Likes without abstracts are a separate subject from this many on. Tried on citeulike."""
+MAX_SUBJECTS, MAX_MEMBERS = 4, 12
+"""Of one member, and of a channel in one list, that have a share. Policy."""
+ABOUT_TOPIC = 0.4
+"""Likes belong to a topic if they have, on average, this share of its words. Policy."""
+
+# Selection
+
+SHORTLIST, SEARCH_SHORTLIST = 180, 30
+"""Papers that are scored in full. Tried: more is slower and no better."""
+PROFILE_TERMS = 80
+"""The stems of a profile that fetch its shortlist."""
+FLOOR = 0.07
+"""The probability from which a paper is relevant. Tried: the highest that keeps over half of a
+list's papers in its daily replay."""
+OUTSKIRTS = FLOOR / 4
+"""From here on a paper touches an interest. Policy."""
+SAME_ABSTRACT, SAME_TITLE, TITLE_WORDS = 0.7, 0.95, 20
+"""The cosine from which two papers are versions of one: the second if either has fewer words."""

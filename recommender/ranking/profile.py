@@ -1,0 +1,97 @@
+"""What likes and dislikes have in common: a ridge regression, fitted afresh for each question.
+
+The likes need a contrast that weighs as much as they do. The dislikes give it as far as they
+reach, and the catalogue's mean paper makes up the rest, as in Rocchio's method.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from recommender.ranking.examples import Examples
+from recommender.ranking.index.snapshot import Index
+from recommender.ranking.index.tfidf import catalogue_mean, prevalence, weigh
+from recommender.ranking.index.vectors import unit
+from recommender.ranking.parameters import COMMON_WORD_DISCOUNT, DISLIKE_TARGET, RIDGE
+
+
+@dataclass(frozen=True)
+class Profile:
+    """A linear score on TF-IDF vectors, scaled like a cosine, and a direction among vectors."""
+
+    likes: np.ndarray
+    """Positions among the examples."""
+    weight: float
+    """Of those likes together."""
+    contrast: float
+    """The catalogue's part of the contrast, from 0 to 1."""
+    words: np.ndarray
+    """The weight of each of the examples' features."""
+    others: float
+    """Any other feature weighs this many times its ``contrast_weights``."""
+    usual: float
+    """The mean paper's score."""
+    familiarity: float
+    """1 if the likes use the catalogue's common words as its papers do; about half if they are
+    from another field."""
+    meaning: np.ndarray | None
+    """A whitened unit vector; None if no like has one."""
+
+
+class Space:
+    """The examples' TF-IDF vectors, in which profiles are fitted."""
+
+    def __init__(self, index: Index, examples: Examples) -> None:
+        self._index, self._examples = index, examples
+        self.tfidf = tfidf = weigh(index, examples.texts)
+        self._mean = catalogue_mean(index, tfidf.frequency)
+        occurring, features = index.spectrum
+        self._squares = features * catalogue_mean(index, occurring) ** 2
+        self._kernel = tfidf.cosines(slice(None), slice(None)) * np.outer(tfidf.scale, tfidf.scale)
+        usual = tfidf.matrix @ self._mean * tfidf.scale
+        self.centred = self._kernel - usual - usual[:, None] + self._squares.sum()
+        """Examples by examples: their products, once the mean paper is taken from each."""
+        typical = usual / np.maximum(tfidf.scale**2 * self._squares.sum(), 1e-9)
+        self._familiarity = np.where(examples.indexed, 1, typical)
+
+    def fit(self, likes: np.ndarray, dislikes: np.ndarray) -> Profile:
+        index, examples, tfidf = self._index, self._examples, self.tfidf
+        some, liked = np.concatenate([likes, dislikes]), examples.weights[likes]
+        ratio = float(examples.weights[dislikes].sum() / liked.sum())
+        weights = np.concatenate([liked, examples.weights[dislikes] / max(1, ratio)])
+        targets = np.repeat([1, DISLIKE_TARGET], [len(likes), len(dislikes)])
+        loads = np.zeros(len(examples.ratings), np.float32)
+        loads[some] = _ridge(self._kernel[np.ix_(some, some)], targets, weights)
+        loads /= np.sqrt(max(loads @ self.centred @ loads, 1e-9))
+
+        contrast = max(0, 1 - ratio)
+        others = -float(loads.sum()) * contrast
+        discount = _discount(index, tfidf.frequency, contrast)
+        own = (loads * tfidf.scale) @ tfidf.matrix * discount
+        squares = self._squares @ _discount(index, index.spectrum[0], contrast)
+        usual = float(own @ self._mean + others * squares)
+        meaning = None
+        if examples.meanings is not None and examples.meanings[likes].any():
+            vectors = examples.meanings[some]
+            meaning = unit(_ridge(vectors @ vectors.T, targets, weights) @ vectors)
+        words = own + others * self._mean * discount
+        weight, familiar = float(liked.sum()), min(1, float(self._familiarity[likes].mean()))
+        return Profile(likes, weight, contrast, words, others, usual, familiar, meaning)
+
+
+def contrast_weights(index: Index, frequency: np.ndarray, contrast: float) -> np.ndarray:
+    return np.asarray(catalogue_mean(index, frequency) * _discount(index, frequency, contrast))
+
+
+def _discount(index: Index, frequency: np.ndarray, contrast: float) -> np.ndarray:
+    return np.asarray(1 / (1 + contrast * COMMON_WORD_DISCOUNT * prevalence(index, frequency)))
+
+
+def _ridge(kernel: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The dual coefficients."""
+    from sklearn import config_context
+    from sklearn.kernel_ridge import KernelRidge
+
+    with config_context(assume_finite=True, skip_parameter_validation=True):
+        model = KernelRidge(alpha=RIDGE, kernel="precomputed")
+        return np.asarray(model.fit(kernel.astype(float), targets, weights).dual_coef_)
