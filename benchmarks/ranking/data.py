@@ -13,11 +13,15 @@ import numpy as np
 from recommender import Paper, load_encoder
 
 
-def arguments(description: str | None, *, encoder: bool = True) -> argparse.ArgumentParser:
+def arguments(
+    description: str | None, *, vectors: bool = True, needs_encoder: bool = False
+) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("data", type=Path, help="the folder that holds judged/ and arxiv-100k/")
-    if encoder:
+    if not needs_encoder:
         parser.add_argument("--no-encoder", action="store_true", help="TF-IDF alone")
+    if vectors:
+        parser.add_argument("--model", help="another encoder, by name or folder")
         parser.add_argument("--vectors", type=Path, help="a file to keep vectors in between runs")
     return parser
 
@@ -40,10 +44,10 @@ def arxiv_records(data: Path) -> Iterator[dict[str, Any]]:
 
 
 class KeptEncoder:
-    """The default encoder, which encodes each paper once."""
+    """An encoder that encodes each paper once."""
 
-    def __init__(self, path: Path | None) -> None:
-        self._encoder = load_encoder(threads=1)
+    def __init__(self, path: Path | None, model: str | None = None) -> None:
+        self._encoder = load_encoder(model, threads=1)
         self._path = path
         self._kept: dict[str, np.ndarray] = {}
         self.name = self._encoder.name

@@ -1,6 +1,6 @@
-"""The four judged sets and their measures. Each gives one figure per case."""
+"""The judged sets and their measures. Each gives one figure per case."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -17,11 +17,8 @@ PER_ROUND = 5
 def search_ndcg(folder: Path, build: Build) -> np.ndarray:
     """nDCG@10 of each query."""
     system = build([paper_of(record) for record in records(folder / "papers.jsonl.gz")])
-    figures = []
-    for case in records(folder / "cases.jsonl"):
-        gains = [case["relevant"].get(id_, 0) for id_ in system.search(case["query"], 10)]
-        figures.append(_dcg(gains) / _dcg(sorted(case["relevant"].values(), reverse=True)[:10]))
-    return np.array(figures)
+    cases = records(folder / "cases.jsonl")
+    return np.array([ndcg(system.search(case["query"], 10), case["relevant"]) for case in cases])
 
 
 def library_recall(folder: Path, build: Build) -> np.ndarray:
@@ -51,6 +48,12 @@ def screening_precision(folder: Path, build: Build) -> np.ndarray:
                 rounds.append(len(relevant.intersection(shown)) / PER_ROUND)
             replays.append(rounds)
     return np.array(replays)
+
+
+def ndcg(found: Sequence[str], grades: Mapping[str, int]) -> float:
+    """At 10."""
+    best = sorted(grades.values(), reverse=True)[:10]
+    return _dcg([grades.get(id_, 0) for id_ in found[:10]]) / _dcg(best)
 
 
 def _dcg(gains: Sequence[float]) -> float:

@@ -109,7 +109,7 @@ def main() -> None:
 
     def encode() -> bool:
         if not options.no_encoder:
-            engine.encoder = KeptEncoder(options.vectors)
+            engine.encoder = KeptEncoder(options.vectors, options.model)
             engine.set_vectors(list(papers), engine.encoder.encode_papers(papers.values()))
         return not options.no_encoder
 

@@ -20,7 +20,7 @@ import psutil
 from threadpoolctl import threadpool_limits
 
 from benchmarks.ranking import systems
-from benchmarks.ranking.data import arguments, arxiv_records, paper_of
+from benchmarks.ranking.data import arguments, arxiv_records, paper_of, records
 from recommender import Paper, load_encoder
 from recommender.ranking import Engine, Rating, Taste, Topic
 
@@ -119,7 +119,15 @@ def memory(data: Path, size: int, encoded: bool) -> tuple[float, float]:
     return (samples[-1] - samples[0]) / 1e6, (max(samples) - samples[0]) / 1e6
 
 
-def measure(papers: list[Paper], encoded: bool, peers: bool) -> Iterator[tuple[str, str]]:
+def keyword_queries(data: Path) -> list[str]:
+    """The first two keywords of 200 ICLR papers."""
+    given = (record.get("keywords", ()) for record in records(data / "iclr2026.jsonl.gz"))
+    return [" ".join(keywords[:2]) for keywords in given if len(keywords) > 1][:200]
+
+
+def measure(
+    papers: list[Paper], queries: list[str], encoded: bool, peers: bool
+) -> Iterator[tuple[str, str]]:
     known = {paper.id: paper for paper in papers}
     built: dict[str, Any] = {}
     build = median_seconds(lambda: built.update(engine=engine_of(papers, known)))
@@ -152,10 +160,12 @@ def measure(papers: list[Paper], encoded: bool, peers: bool) -> Iterator[tuple[s
         engines["encoder"], searches["encoder"] = other, other.search
         tastes["encoder"] = lambda ids: other.recommend(taste_of(ids))
     liked = libraries(engine)
-    # Trailing spaces make each query new to the engine's memory of encoded texts.
-    found = medians(searches, [query + " " * turn for turn in range(10) for query in QUERIES])
+    # In turns, since the machine's speed drifts. Trailing spaces make each query new to the
+    # engine's memory of encoded texts.
+    turns = [medians(searches, [query + " " * turn for query in queries]) for turn in range(5)]
+    found = {name: float(np.median([turn[name] for turn in turns])) for name in searches}
     for name, figure in found.items():
-        ratio = f" (TF-IDF: {found['TF-IDF'] / figure:.1f} times that)" if name == "bm25s" else ""
+        ratio = f" (TF-IDF: {found['TF-IDF'] / figure:.2f} times that)" if name == "bm25s" else ""
         yield f"Search, {name}", f"{figure:.2f} ms{ratio}"
     picked = medians(tastes, liked * 5)
     for name, figure in picked.items():
@@ -178,16 +188,16 @@ def measure(papers: list[Paper], encoded: bool, peers: bool) -> Iterator[tuple[s
 
 
 def main() -> None:
-    parser = arguments(__doc__, encoder=False)
-    parser.add_argument("--no-encoder", action="store_true", help="TF-IDF alone")
+    parser = arguments(__doc__, vectors=False)
     parser.add_argument("--no-peers", action="store_true", help="Paperowl alone")
     options = parser.parse_args()
     papers = [paper_of(record) for record in islice(arxiv_records(options.data), SIZE)]
+    queries = keyword_queries(options.data)
     for size in (len(papers) // 10, len(papers)):
         print(f"\n| {size:,} papers | Median |\n|---|---|")
         peers = size == len(papers) and not options.no_peers
         with threadpool_limits(1):
-            for name, figure in measure(papers[:size], not options.no_encoder, peers):
+            for name, figure in measure(papers[:size], queries, not options.no_encoder, peers):
                 print(f"| {name} | {figure} |", flush=True)
         for encoded in (False,) if options.no_encoder else (False, True):
             with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:

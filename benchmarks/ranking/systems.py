@@ -17,6 +17,8 @@ from sklearn.svm import LinearSVC
 from recommender import Paper, Recommender
 from recommender.ranking import Encoder
 
+Among = list[str] | None
+
 
 class System:
     """Built on a catalogue; answers with ids. A peer supplies scores for the tasks it has."""
@@ -29,10 +31,17 @@ class System:
     def search(self, query: str, limit: int) -> list[str]:
         return self._best(self.query_scores(query), limit)
 
-    def recommend(self, liked: list[str], disliked: list[str], limit: int) -> list[str]:
+    def similar(self, paper_id: str, limit: int, among: Among = None) -> list[str]:
+        return self.recommend([paper_id], [], limit, among)
+
+    def recommend(
+        self, liked: list[str], disliked: list[str], limit: int, among: Among = None
+    ) -> list[str]:
         likes, dislikes = ([self.row_of[id_] for id_ in ids] for ids in (liked, disliked))
         scores = self.taste_scores(likes, dislikes)
         scores[likes + dislikes] = -np.inf
+        if among is not None:
+            scores[np.setdiff1d(np.arange(len(scores)), [self.row_of[i] for i in among])] = -np.inf
         return self._best(scores, limit)
 
     def query_scores(self, query: str) -> Any:
@@ -54,8 +63,13 @@ class Paperowl(System):
     def search(self, query: str, limit: int) -> list[str]:
         return [hit.paper.id for hit in self.recommender.search(query, limit=limit)]
 
-    def recommend(self, liked: list[str], disliked: list[str], limit: int) -> list[str]:
-        return [hit.paper.id for hit in self.recommender.recommend(liked, disliked, limit=limit)]
+    def similar(self, paper_id: str, limit: int, among: Among = None) -> list[str]:
+        return [hit.paper.id for hit in self.recommender.similar(paper_id, among, limit)]
+
+    def recommend(
+        self, liked: list[str], disliked: list[str], limit: int, among: Among = None
+    ) -> list[str]:
+        return [hit.paper.id for hit in self.recommender.recommend(liked, disliked, among, limit)]
 
 
 class PlainTfidf(System):
@@ -142,14 +156,19 @@ class Bm25s(System):
         super().__init__(papers)
         self.stemmer = Stemmer.Stemmer("english")
         self.retriever = bm25s.BM25()
-        self.retriever.index(self._tokens(self.texts), show_progress=False)
+        self.retriever.index(self._tokens(self.texts, True), show_progress=False)
 
     def search(self, query: str, limit: int) -> list[str]:
-        rows, _ = self.retriever.retrieve(self._tokens([query]), k=limit, show_progress=False)
+        rows, _ = self.retriever.retrieve(
+            self._tokens([query], False), k=limit, show_progress=False
+        )
         return [self.papers[row].id for row in rows[0]]
 
-    def _tokens(self, texts: list[str]) -> Any:
-        return bm25s.tokenize(texts, stopwords="en", stemmer=self.stemmer, show_progress=False)
+    def _tokens(self, texts: list[str], ids: bool) -> Any:
+        """A query's tokens as strings spare bm25s the work of mapping one vocabulary to another."""
+        return bm25s.tokenize(
+            texts, stopwords="en", stemmer=self.stemmer, return_ids=ids, show_progress=False
+        )
 
 
 def _words_and_pairs(texts: list[str], **options: Any) -> Any:
