@@ -19,10 +19,10 @@ def select_papers(
     top_ups: list[Hit] = []
     if new and (starved := _with_nothing_new(picker, profile, new, size, arrivals, taken)):
         served = len({hit.interest for hit in new})
-        share = max(1, size * len(starved) // (served + len(starved)))
-        if room := min(share, size - served):
-            top_ups = picker.best(profile.on(starved), room, picker.conference_papers().pool, taken)
-            new = new[: size - len(top_ups)]
+        spare = picker.best(profile.on(starved), size, picker.conference_papers().pool, taken)
+        waiting = len({hit.interest for hit in spare})
+        top_ups = spare[: min(max(1, size * waiting // (served + waiting)), size - served)]
+        new = new[: size - len(top_ups)]
     if room := size - len(new) - len(top_ups):
         taken = taken | {hit.paper.id for hit in top_ups}
         top_ups += picker.best(profile, room, picker.conference_papers().pool, taken)

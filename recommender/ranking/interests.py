@@ -69,7 +69,7 @@ def interests_of(view: View, taste: Taste) -> Interests:
         if (query := parse(view.index, text.strip())).words
     ]
     likes, dislikes = np.flatnonzero(examples.liked), np.flatnonzero(~examples.liked)
-    shares = [_share_of_words(topic.query, examples) for topic in stated if len(likes)]
+    shares = [_share_of(topic.query, examples) for topic in stated if len(likes)]
 
     def learn(likes: np.ndarray, dislikes: np.ndarray, member: str | None) -> Learned:
         means = [share[likes].mean() for share in shares]
@@ -98,8 +98,12 @@ def turn_of(view: View) -> int:
     return len(view.rows) + len(view.index)
 
 
-def _share_of_words(query: Query, examples: Examples) -> np.ndarray:
-    return np.asarray(Match(query, examples.texts).held @ query.idf / query.idf.sum())
+def _share_of(query: Query, examples: Examples) -> np.ndarray:
+    """How much of a topic each example has. Of a phrase, that is all or nothing."""
+    match = Match(query, examples.texts)
+    return np.asarray(
+        match.whole > 0 if query.is_phrase else match.held @ query.idf / query.idf.sum()
+    )
 
 
 def _subjects(examples: Examples, space: Space, likes: np.ndarray) -> list[np.ndarray]:

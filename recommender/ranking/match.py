@@ -1,5 +1,7 @@
 """Where texts have a query's words."""
 
+from functools import cached_property
+
 import numpy as np
 
 from recommender.papers.phrases import halves, is_prefix
@@ -9,6 +11,9 @@ from recommender.ranking.index.vocabulary import BREAK_TERM
 from recommender.ranking.index.words import STOP_WORDS, words_of
 from recommender.ranking.parameters import NEAR, TITLE_COUNT
 from recommender.ranking.query import Query
+
+_BY_NAME = 10
+"""A paper by an author who is named counts as if it were full of the name."""
 
 
 class Match:
@@ -35,8 +40,14 @@ class Match:
             self.named[:, named] |= np.isin(np.asarray(rows), papers)[:, None]
         self.held = (self.words > 0) | self.named
 
+    @cached_property
     def near(self) -> np.ndarray:
-        """As ``links``, but a few words may stand between, or the two may have changed places."""
+        """As ``links``, but a few words may stand between, or the two may have changed places.
+
+        A query without links gets the counts of its words. An author's name is always together.
+        """
+        if not self._linked.size:
+            return np.asarray(self.words + _BY_NAME * self.named)
         first, second = self._at[self._linked]
         # Not over one of the query's own: "diffusion models with language" is another phrase.
         between = (self._texts.terms.values != BREAK_TERM) & ~self._at.any(axis=0)
@@ -44,7 +55,13 @@ class Match:
         for _ in range(NEAR):
             reached[:, :-1] |= reached[:, 1:] & (between[1:] | second[:, 1:])
         reached[:, 1:] |= second[:, :-1]
-        return self._tally(first & reached)[0]
+        by_name = self.named[:, self._linked].all(axis=1)
+        return np.asarray(self._tally(first & reached)[0] + _BY_NAME * by_name)
+
+    @property
+    def whole(self) -> np.ndarray:
+        """How often each text has the query as a phrase. Four words may stand as two pairs."""
+        return np.asarray(self.near[:, [0, -1]].min(axis=1) * self.held.all(axis=1))
 
     def _tally(self, found: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Texts by ``found``'s rows: the weighted counts, and those in the title."""

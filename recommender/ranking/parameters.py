@@ -101,7 +101,7 @@ FEWEST_TITLES = 5
 MAX_SUBJECTS, MAX_MEMBERS = 4, 12
 """Of one member, and of a channel in one list, that have a share. Policy."""
 ABOUT_TOPIC = 0.4
-"""Likes belong to a topic if they have, on average, this share of its words. Policy."""
+"""Likes belong to a topic if they have, on average, this share of it. Policy."""
 
 # Selection
 

@@ -89,17 +89,12 @@ def topic_features(papers: Shortlist, stated: Stated) -> Features:
     match = Match(query, papers.texts, papers.rows)
     lengths = index.relative_lengths(papers.texts)[:, None]
     words = np.maximum(saturated(match.words, lengths), match.named)
-    near = words
-    if query.links:
-        by_name = match.named[:, query.link_words].all(axis=1)
-        near = np.maximum(saturated(match.near(), lengths), by_name)
     shares, rarity = query.idf / query.idf.sum(), query.idf / np.log(len(index) + 2)
     features = {
         "BM25 share of the words": words @ shares,
         "share in the title": match.in_title @ shares,
-        "words near each other": near.mean(axis=1),
-        # Each word needs a neighbour, so a phrase of four may stand as two pairs.
-        _WHOLE: near[:, [0, -1]].min(axis=1) * match.held.all(axis=1),
+        "words near each other": saturated(match.near, lengths).mean(axis=1),
+        _WHOLE: saturated(match.whole, lengths[:, 0]),
         "rarity of the words found": np.sqrt(match.held @ rarity),
         "rarity of the topic": np.full(len(words), rarity.mean()),
     }
@@ -116,9 +111,13 @@ def like_features(
     fullness = min(1, index.total_length / max(len(index), 1) / SHORT_ABSTRACT) ** 2
     cosines *= fullness if profile.meaning is not None else fullness**0.5
     team = np.where(facts["authors"], facts["authors"].clip(max=LARGE_TEAM), USUAL_TEAM)
-    # A topic says most while the likes are few.
-    topic = np.full(size, bool(learned.stated) / likes**0.5)
-    on_topic = topical[learned.stated]["BM25 share of the words"] if learned.stated else 0
+    # A topic says most while the likes are few. A phrase only counts against papers that lack it:
+    # the others are the topic's own, and are no closer to the likes for having it.
+    topic, on_topic = np.full(size, bool(learned.stated) / likes**0.5), np.zeros(size)
+    if learned.stated and learned.stated.query.is_phrase:
+        topic *= topical[learned.stated][_WHOLE] == 0
+    elif learned.stated:
+        on_topic = topical[learned.stated]["BM25 share of the words"]
     features = {
         "root of the word cosine": np.sign(cosines) * np.sqrt(np.abs(cosines)),
         "log of the likes": np.full(size, np.log(likes)),

@@ -40,7 +40,7 @@ async def test_a_topic_with_nothing_new_gets_its_own_top_up(bot):
 
     other = make_paper("coral", 40, venue="ICML 2026", decision="poster")
     bot.app.store.intake.add([*map(accepted, range(20, 25)), other], pinned=True)
-    await bot.command("ann", "subscribe", "coral, sea ice")
+    await bot.command("ann", "subscribe", "coral, sea ice, medieval trade")
     posts = cards(await bot.posts())
 
     assert subjects(*posts) == ["coral"] * 3 + ["sea"] * 2

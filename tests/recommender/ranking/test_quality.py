@@ -104,6 +104,13 @@ def test_a_topic_is_a_phrase(recommender, topic, subject):
     assert subjects(posted(recommender, topic)) == [subject] * EACH
 
 
+def test_a_like_within_a_topic_does_not_let_its_lookalikes_in(recommender):
+    hits = recommender.recommend(
+        ["text-diffusion/0"], limit=3 * EACH, topics=["diffusion language models"]
+    )
+    assert set(subjects(hit for hit in hits if hit.relevant)) == {"text-diffusion"}
+
+
 def test_a_broad_topic_fills_a_digest(recommender):
     assert len(posted(recommender, "language models", limit=10)) == 10
 
