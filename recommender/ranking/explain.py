@@ -79,8 +79,7 @@ class QueryReasons:
     """Names the authors and the phrases of a query that each paper has."""
 
     def __init__(self, query: Query, match: Match) -> None:
-        self._query, self._original = query, Original(query.text)
-        self._named = match.named.tolist()
+        self._query, self._named = query, match.named.tolist()
         self._found = np.concatenate(
             [(match.words > 0) & ~match.named, match.links > 0], 1
         ).tolist()
@@ -107,6 +106,7 @@ class QueryReasons:
             else:
                 runs.append([word])
         runs.sort(key=lambda run: -sum(weights[word] for word in run))
+        del runs[2 * MAX_PHRASES :]
         for run in runs:
             if tuple(run) not in self._phrases:
                 self._phrases[tuple(run)] = self._typed(run)
@@ -118,8 +118,10 @@ class QueryReasons:
         for link in pairwise(run):
             words += [*self._query.links[link], self._query.words[link[1]]]
         phrase = " ".join(words)
-        is_bare = phrase.isascii() and not any(len(w) > 1 and not w.isdigit() for w in words)
-        return "" if is_bare else self._original.of(words, whole=False) or phrase
+        if phrase.isascii() and not any(len(word) > 1 and not word.isdigit() for word in words):
+            return ""
+        text = self._query.text
+        return phrase if phrase in text else Original(text).of(words, whole=False) or phrase
 
 
 def _topic(choice: Choice, chances: Chances) -> str:

@@ -57,7 +57,7 @@ NEAR = 3
 """Words this far apart still belong together, as in "diffusion large language model". Policy."""
 NAME_WEIGHT = 2.0
 """An author's name counts this many times a word that the paper is full of. Policy."""
-NEGLIGIBLE_WORD = 0.2
+NEGLIGIBLE_WORD = 0.3
 """A word that weighs less than this share of another fetches no papers. Tried, for speed."""
 NEEDED_IDF, NEEDED_SHARE = (1.5, 4.5), (0.8, 1.15)
 """A search's floor. With each word's IDF kept within the first pair, a hit needs 0.8 of their sum,

@@ -1,5 +1,6 @@
 """A query or a stated topic: its words, their other spellings, and the authors that it names."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,7 +11,6 @@ from typing import NamedTuple
 import numpy as np
 
 from recommender.papers.phrases import halves, is_prefix
-from recommender.ranking.index.counts import pair_features
 from recommender.ranking.index.segment import name_key
 from recommender.ranking.index.snapshot import Index
 from recommender.ranking.index.words import (
@@ -75,8 +75,8 @@ class Query:
         return np.array(list(self.links), np.int64).reshape(-1, 2).T
 
 
-def bm25_idf(index: Index, frequency: np.ndarray) -> np.ndarray:
-    return np.asarray(np.log((len(index) + 1) / (np.minimum(frequency, len(index)) + 0.5)))
+def bm25_idf(index: Index, frequency: int) -> float:
+    return math.log((len(index) + 1) / (frequency + 0.5))
 
 
 def parse(index: Index, text: str) -> Query:
@@ -103,8 +103,8 @@ def parse(index: Index, text: str) -> Query:
                 frequency[word] = max(frequency[word], spelling.frequency)
         names = _names(index, tokens, positions, words, frequency)
     filler = [FILLER_WEIGHT if 0 < term < index.vocabulary.filler_terms else 1 for term in terms]
-    idf = bm25_idf(index, np.array(frequency)) * filler
-    counts = np.array([repeats[root] for root in kept])
+    idf = np.array([bm25_idf(index, n) * part for n, part in zip(frequency, filler, strict=True)])
+    counts = [repeats[root] for root in kept]
     links = _links(tokens, positions)
     return Query(
         text, words, np.array(terms, np.int32), idf, idf * counts, respellings, links, names
@@ -122,10 +122,10 @@ def _asking(tokens: list[str]) -> list[bool]:
 def _most_telling(index: Index, repeats: Counter[str], term_of: dict[str, int]) -> list[str]:
     if len(repeats) <= QUERY_WORDS:
         return list(repeats)
-    frequency = np.array([index.term_frequency(term_of[root]) for root in repeats])
-    weights = bm25_idf(index, frequency) * (frequency > 0) * list(repeats.values())
-    roots = list(repeats)
-    return [roots[at] for at in np.sort(np.argsort(-weights, kind="stable")[:QUERY_WORDS])]
+    frequency = {root: index.term_frequency(term) for root, term in term_of.items()}
+    weights = Counter({r: repeats[r] * bm25_idf(index, n) for r, n in frequency.items() if n})
+    kept = dict(weights.most_common(QUERY_WORDS))
+    return [root for root in repeats if root in kept]
 
 
 def _links(tokens: list[str], positions: list[int]) -> dict[tuple[int, int], list[str]]:
@@ -150,20 +150,16 @@ def _joined(index: Index, tokens: list[str], positions: list[int]) -> Iterator[S
 
 def _parted(index: Index, words: list[str], frequency: list[int]) -> Iterator[Spelling]:
     """A word that papers write as two: gpt4, finetuning, RL."""
-    vocabulary, cuts = index.vocabulary, []
+    vocabulary = index.vocabulary
     for position, word in enumerate(words):
         # Stemming is slow, and a catalogue that has the word often has its parts' forms too.
         look_up = vocabulary.get if frequency[position] > _COMMON else vocabulary.term
         long_form = ABBREVIATIONS.get(word.removesuffix("s"))
         for first, second in [long_form] if long_form else halves(word):
             if (one := vocabulary.get(first)) and (other := look_up(second)):
-                cuts.append((position, one, other))
-    if cuts:
-        together = index.frequency(pair_features(*np.array(cuts).T[1:])).tolist()
-        for (position, *terms), seen in zip(cuts, together, strict=True):
-            if seen > _RAREST_SPELLING * frequency[position]:
-                seen = min(seen, *map(index.term_frequency, terms))  # Hashed pairs may clash.
-                yield Spelling((position,), tuple(terms), seen)
+                seen = index.pair_frequency(one, other)
+                if seen > _RAREST_SPELLING * frequency[position]:
+                    yield Spelling((position,), (one, other), seen)
 
 
 def _names(

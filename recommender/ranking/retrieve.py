@@ -11,6 +11,8 @@ from recommender.ranking.parameters import NAME_WEIGHT, NEGLIGIBLE_WORD, PROFILE
 from recommender.ranking.query import Query
 from recommender.ranking.view import View
 
+_LONG_POSTINGS = 50_000
+"""In a smaller catalogue every word's postings are quickly read."""
 _VECTOR_PRODUCTS = 200_000
 """Papers times interests whose vectors are compared; past it, the last interests alone are."""
 
@@ -49,8 +51,8 @@ def by_query(view: View, query: Query, count: int) -> np.ndarray:
     sizes = [view.index.term_frequency(term) for term, _ in asked]
     most = max((w for (_, w), size in zip(asked, sizes, strict=True) if size >= count), default=0)
     is_narrowed = view.allowed is not view.index.alive
-    asked = [pair for pair in asked if is_narrowed or pair[1] >= NEGLIGIBLE_WORD * most]
-    terms, rough = np.array(asked).reshape(-1, 2).T
+    least = 0 if is_narrowed or len(view.index) < _LONG_POSTINGS else NEGLIGIBLE_WORD * most
+    terms, rough = np.array([pair for pair in asked if pair[1] >= least]).reshape(-1, 2).T
     scores = view.index.scores(terms.astype(np.int64), rough, view.allowed)
     for named, rows in query.names:
         scores[rows] += NAME_WEIGHT * query.weights[named].sum()

@@ -6,7 +6,7 @@ import numpy as np
 
 from recommender.ranking import retrieve
 from recommender.ranking.explain import EXACT_TITLE, QueryReasons
-from recommender.ranking.index.counts import HASHED, Texts, pair_features
+from recommender.ranking.index.counts import HASHED, Texts
 from recommender.ranking.index.ragged import Ragged
 from recommender.ranking.index.segment import saturated, title_key
 from recommender.ranking.index.snapshot import Index
@@ -93,7 +93,8 @@ def find(view: View, text: str, size: int) -> Found | None:
 
     texts = index.texts(rows)
     match, lengths = Match(query, texts, rows), index.relative_lengths(texts)[:, None]
-    link_idf = bm25_idf(index, index.frequency(pair_features(*query.terms[query.link_words])))
+    pairs = query.terms[query.link_words].T.tolist()
+    link_idf = np.array([bm25_idf(index, index.pair_frequency(*pair)) for pair in pairs])
     by_words = (saturated(match.words, lengths) + NAME_WEIGHT * match.named) @ query.weights
     best = by_words.max() or 1
     features = {
@@ -104,7 +105,8 @@ def find(view: View, text: str, size: int) -> Found | None:
     }
     if vectors:
         features |= vector_feature(vectors.centred(vectors.of(rows)), meaning, by_words)
-    return Found(query, rows, texts, (rows[:, None] == titled).any(axis=1), match, features)
+    exact = np.isin(rows, titled) if len(titled) else np.zeros(len(rows), bool)
+    return Found(query, rows, texts, exact, match, features)
 
 
 def feedback(cosines: np.ndarray, scores: np.ndarray) -> Features:

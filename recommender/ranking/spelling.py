@@ -7,7 +7,7 @@ import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from recommender.ranking.index.counts import HASHED, pair_features
+from recommender.ranking.index.counts import HASHED
 from recommender.ranking.index.snapshot import Index
 from recommender.ranking.index.vocabulary import NAME
 from recommender.ranking.index.words import STOP_WORDS, words_of
@@ -30,7 +30,7 @@ def correct(index: Index, query: str) -> str | None:
     """The query with its typos mended, or None if it has none that can be."""
     typed = dict.fromkeys(_WORD.findall(query[:MAX_CHARACTERS]))
     doubtful = [word for word in typed if _is_doubtful(index, word)][:_MAX_TRIED]
-    others = np.array([*map(index.vocabulary.term, words_of(" ".join(typed))[:_MAX_COMPANY])])
+    others = list(map(index.vocabulary.term, words_of(" ".join(typed))[:_MAX_COMPANY]))
     mended = {word: better for word in doubtful if (better := _mend(index, word, others))}
     if any(word not in mended and not _frequency(index, word) for word in doubtful):
         return None  # It would still find nothing.
@@ -51,7 +51,7 @@ def _frequency(index: Index, word: str) -> int:
     return max([*map(index.term_frequency, [name, *query.terms.tolist()]), *respelled])
 
 
-def _mend(index: Index, typed: str, others: np.ndarray) -> str | None:
+def _mend(index: Index, typed: str, others: list[int]) -> str | None:
     """The nearest word; of several, the one most used beside the query's other terms, or at all."""
     word, vocabulary = "".join(words_of(typed)), index.vocabulary
     own, own_company = _frequency(index, word), _company(index, vocabulary.term(word), others)
@@ -87,9 +87,7 @@ def _near(index: Index, word: str, numbers: np.ndarray) -> Iterator[tuple[int, i
                 yield distance, int(numbers[position])
 
 
-def _company(index: Index, term: int, others: np.ndarray) -> int:
+def _company(index: Index, term: int, others: list[int]) -> int:
     """The most papers that have the term right beside one of the others."""
-    others = others[(others > 0) & (term > 0)]
-    own = np.full(len(others), term)
-    pairs = np.concatenate([pair_features(own, others), pair_features(others, own)])
-    return int(index.frequency(pairs).max(initial=0))
+    pairs = [pair for other in others for pair in ((term, other), (other, term))]
+    return max((index.pair_frequency(*pair) for pair in pairs), default=0)

@@ -86,6 +86,12 @@ def pair_features(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return features
 
 
+def pair_feature(first: int, second: int) -> int:
+    """``pair_features`` of one pair, for which NumPy is slow."""
+    mixed = first * 0x9E3779B1 % 2**32
+    return ((mixed ^ mixed >> 15) + second) * 0x85EBCA6B % 2**32 >> 32 - _HASH_BITS
+
+
 def count(texts: Texts, *, pairs: bool = True, names: bool = False) -> Counts:
     """Count with one sort, of keys that hold a feature in their high bits and a text in the low."""
     terms = texts.terms.values
@@ -120,8 +126,9 @@ def count(texts: Texts, *, pairs: bool = True, names: bool = False) -> Counts:
 
 def sketches(texts: Texts) -> np.ndarray:
     """Texts by ``SKETCH``: MinHash values, which agree about as often as the texts' terms do."""
-    terms, starts = texts.terms.values.view(np.uint32), texts.terms.bounds[:-1]
-    hashes = (pair_features(terms + np.uint32(salt << 24), terms) for salt in range(SKETCH))
+    terms, starts = texts.terms.values, texts.terms.bounds[:-1]
+    mixed = pair_features(terms, terms).view(np.uint32)
+    hashes = (mixed * np.uint32(pow(0x9E3779B1, n + 1, 1 << 32)) for n in range(SKETCH))
     return np.column_stack([np.minimum.reduceat(some, starts) for some in hashes]).astype(np.uint8)
 
 

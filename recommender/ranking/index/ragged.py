@@ -39,7 +39,9 @@ class Ragged:
     @cached_property
     def bounds(self) -> np.ndarray:
         """Where each row starts, and where the last ends."""
-        return np.concatenate([[0], self.lengths.cumsum()])
+        bounds = np.zeros(len(self) + 1, np.int64)
+        self.lengths.cumsum(out=bounds[1:])
+        return bounds
 
     def owners(self) -> np.ndarray:
         """The row of each value."""

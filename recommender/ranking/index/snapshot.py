@@ -12,7 +12,15 @@ import numpy as np
 
 from recommender.papers.code import code_link
 from recommender.papers.record import Paper
-from recommender.ranking.index.counts import HASHED, SKETCH, Texts, count, paper_words, sketches
+from recommender.ranking.index.counts import (
+    HASHED,
+    SKETCH,
+    Texts,
+    count,
+    pair_feature,
+    paper_words,
+    sketches,
+)
 from recommender.ranking.index.ragged import Ragged
 from recommender.ranking.index.segment import Segment, digest
 from recommender.ranking.index.vocabulary import BREAK_TERM, NAME, Vocabulary
@@ -77,6 +85,11 @@ class Index:
         """How many papers have the term."""
         frequency = self.document_frequency
         return int(frequency.item(HASHED + term)) if HASHED + term < len(frequency) else 0
+
+    def pair_frequency(self, first: int, second: int) -> int:
+        """How many papers have one term right after the other. Hashed pairs may clash."""
+        together = self.document_frequency.item(pair_feature(first, second))
+        return together and min(together, self.term_frequency(first), self.term_frequency(second))
 
     def relative_lengths(self, texts: Texts) -> np.ndarray:
         return np.asarray(texts.lengths * (max(len(self), 1) / max(self.total_length, 1)))
