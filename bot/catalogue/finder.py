@@ -9,7 +9,7 @@ from rapidfuzz import fuzz
 
 from bot.catalogue.harvest import Harvester
 from bot.catalogue.index import LiveIndex
-from bot.catalogue.query import Query
+from bot.catalogue.query import Query, is_pasted
 from bot.errors import Refusal
 from bot.places import Place
 from bot.replies import command
@@ -52,7 +52,8 @@ class Finder:
 
     def search_or_mend(self, query: Query, limit: int) -> Found:
         hits = self.search(query, limit)
-        correction = "" if query.phrases else self._index.engine.correct(query.text) or ""
+        is_literal = query.phrases or is_pasted(query.text)
+        correction = "" if is_literal else self._index.engine.correct(query.text) or ""
         if hits or not correction:
             return Found(hits, correction)
         hits = self.search(replace(query, words=[correction]), limit)

@@ -24,6 +24,7 @@ _OPENING = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _CLOSING = re.compile(r"(?:[\s,]+(?:please|thanks|thank you))?[\s?!.]*$", re.IGNORECASE)
+_TYPED_CHARACTERS, _TYPED_WORDS = 1000, 60
 _SPANS = {"d": 1, "w": 7, "m": 30, "y": 365}
 
 
@@ -54,7 +55,14 @@ class Query:
             (self.authors if name == "author" else self.venues).append(value)
 
 
+def is_pasted(text: str) -> bool:
+    """Whether it is prose, such as an abstract, whose quotes and dashes are no operators."""
+    return len(text) > _TYPED_CHARACTERS or len(text.split()) > _TYPED_WORDS
+
+
 def parse_query(text: str, today: date) -> Query:
+    if is_pasted(text):
+        return Query([text])
     query = Query()
     for term in _TERM.finditer(text.translate(_QUOTES)):
         value = (term["word"] or term["quoted"]).strip('" ')
@@ -76,6 +84,8 @@ def parse_query(text: str, today: date) -> Query:
 def subject_of(message: str) -> str:
     """The search in a sentence such as “any papers on jailbreaks?”."""
     text = " ".join(message.replace("’", "'").split())
+    if is_pasted(text):
+        return text
     opening = _OPENING.match(text)
     subject = _CLOSING.sub("", text[opening.end() :] if opening else text)
     if opening and (opening["link"] or "").lower() == "by" and subject:

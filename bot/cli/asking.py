@@ -13,7 +13,7 @@ from bot.catalogue.picker import with_nearest
 from bot.catalogue.query import parse_query, subject_of
 from bot.cli.invocation import Invocation, Subcommands, subcommand, tell
 from bot.commands.account import catalogue_status
-from bot.commands.parsing import check_length
+from bot.commands.parsing import MAX_QUERY, check_length
 from bot.errors import Refusal
 from bot.platforms.terminal.render import Screen
 from bot.replies import Reply
@@ -42,7 +42,7 @@ def register(commands: Subcommands) -> None:
 
 def search(call: Invocation) -> None:
     text = " ".join(call.arguments.query)
-    check_length(text)
+    check_length(text, MAX_QUERY)
     with _opened(call) as app:
         query = parse_query(subject_of(text), call.clock().date())
         found = app.services.finder.search_or_mend(query, call.arguments.n)

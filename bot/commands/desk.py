@@ -13,7 +13,7 @@ from functools import partial
 from bot.catalogue.finder import Ambiguous
 from bot.commands.asking import choose_among
 from bot.commands.group import SHARE
-from bot.commands.parsing import check_length, checked, parse_line
+from bot.commands.parsing import MAX_QUERY, check_length, checked, parse_line
 from bot.commands.registry import ACTIONS, COMMANDS
 from bot.commands.request import Caller, Command, Option, Request, Services, Upload, Value
 from bot.digests import compose
@@ -79,7 +79,7 @@ class Desk:
         """Plain words addressed to the bot."""
 
         def handle(request: Request) -> Reply:
-            check_length(text)
+            check_length(text, MAX_QUERY)
             if _GREETING.fullmatch(text.strip()):
                 return _run(COMMANDS["help"], {}, request)
             if (name := text.strip().lower().lstrip("/")) in COMMANDS:

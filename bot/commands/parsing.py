@@ -13,6 +13,8 @@ from bot.schedule import parse_days, parse_time, parse_zone
 from recommender.papers.text import shorten
 
 MAX_TEXT = 1000
+MAX_QUERY = 10_000
+"""A search may be a whole abstract."""
 
 _NAMED = re.compile(r'"[^"]*"|(?:^|(?<=\s))(?:--)?([A-Za-z]+)[:=](?!//)')
 _ALIASES = {"tz": "timezone", "zone": "timezone", "topic": "topics", "deadline": "closes"}
@@ -32,7 +34,7 @@ def parse_line(
 
     With ``is_word``, which says whether papers use a word, text that is no command is a search.
     """
-    check_length(text)
+    check_length(text, MAX_QUERY)
     text = re.sub("[“”„]", '"', text).strip().removeprefix("/")
     words = text.split()
     if not words:
@@ -40,6 +42,7 @@ def parse_line(
     first, both = words[0].lower(), " ".join(words[:2]).lower()
     name = both if both in COMMANDS else first
     if name in COMMANDS:
+        check_length(text, MAX_QUERY if name == "search" else MAX_TEXT)
         return _read(COMMANDS[name], _after(text, name), text if is_word else "")
     if first in _DEFAULT_SUBCOMMAND and (len(words) == 1 or ":" in words[1]):
         return _read(COMMANDS[_DEFAULT_SUBCOMMAND[first]], _after(text, first), "")
@@ -62,7 +65,7 @@ def checked(known: Command, given: Mapping[str, Value]) -> dict[str, Value]:
         value = given.get(option.name, "")
         if isinstance(value, File):
             arguments[option.name] = value
-        elif text := _clean(str(value)):
+        elif text := _clean(str(value), MAX_QUERY if option.name == "query" else MAX_TEXT):
             arguments[option.name] = _convert(option, text)
         elif option.required:
             hint = option.help[0].lower() + option.help[1:]
@@ -70,13 +73,13 @@ def checked(known: Command, given: Mapping[str, Value]) -> dict[str, Value]:
     return arguments
 
 
-def check_length(text: str) -> None:
-    if len(text) > MAX_TEXT:
-        raise Refusal(f"That is {len(text):,} characters long; keep it to {MAX_TEXT:,}.")
+def check_length(text: str, most: int = MAX_TEXT) -> None:
+    if len(text) > most:
+        raise Refusal(f"That is {len(text):,} characters long; keep it to {most:,}.")
 
 
-def _clean(text: str) -> str:
-    check_length(text)
+def _clean(text: str, most: int) -> str:
+    check_length(text, most)
     return re.sub(r"[\s\x00-\x1f\x7f\ud800-\udfff\u202a-\u202e\u2066-\u2069]+", " ", text).strip()
 
 

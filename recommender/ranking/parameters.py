@@ -73,7 +73,8 @@ FEEDBACK_CAP = 0.33
 # Ratings
 
 HALF_LIFE_DAYS, HALF_LIFE_RATINGS, FADED_WEIGHT = 180, 100, 0.1
-"""A rating's weight halves in this time or after this many later ones, down to the last. Policy."""
+"""A rating's weight halves in this time or after this many later ones, down to the last.
+The second was tried; the others are policy."""
 SAVE_WEIGHT = 1.25
 """In likes. Policy."""
 MAX_RATINGS = 120

@@ -1,8 +1,7 @@
 """Stage two: for each shortlisted paper and each interest, the probability that it is wanted.
 
 Logistic regressions give it: one for a subject learned from likes, one for a topic that is a
-phrase, and one for a topic that is a description.
-Each has a second set of weights for when there are sentence vectors.
+phrase, and one for a description. Each has a second set of weights for use with sentence vectors.
 """
 
 from collections.abc import Mapping
@@ -80,7 +79,7 @@ def probabilities(papers: Shortlist, *, priors: bool = True) -> dict[Interest, n
             # Once there are likes to go by, a description no longer gets the benefit of the doubt.
             logit -= np.log(UNLISTED["description"])
         # A paper that the dislikes would have recommended loses at least half.
-        found[stated] = expit(logit) / (1 + averse / FLOOR)
+        found[stated] = expit(logit) / (1 + np.sqrt(averse / FLOOR))
     return found
 
 

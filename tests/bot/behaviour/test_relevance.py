@@ -97,3 +97,12 @@ async def test_quoted_phrases_follows_and_mutes_match_other_spellings(bot, phras
     assert (await bot.command("ben", "recommend", "lactam")).titles == [paper.title]
     await bot.command("ben", "mute", phrase)
     assert (await bot.command("ben", "recommend", "lactam")).titles == []
+
+
+async def test_a_whole_abstract_can_be_searched_for(bot):
+    sentences = " ".join([make_paper("glacier", 50).abstract] * 8)
+    abstract = f'{sentences} We call this "cold reading" -glacier and all.'
+
+    assert len(abstract) > 1000
+    for seen in (await bot.command("ben", "search", abstract), await bot.ask("ben", abstract)):
+        assert subjects(seen) == ["glacier"] * 5

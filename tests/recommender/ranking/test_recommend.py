@@ -227,6 +227,11 @@ def test_dislikes_hold_back_a_topics_papers_that_resemble_them(engine, shelf):
         assert subjects(engine.recommend(taste, limit=4)) == {other: 4}
 
 
+def test_a_few_dislikes_do_not_silence_a_topic(engine):
+    hits = engine.recommend(Taste(rate("robot", range(3), "dislike"), (Topic("r", "robot"),)))
+    assert subjects(hit for hit in hits if hit.relevant) == {"robot": 10}
+
+
 def test_a_shared_author_and_a_code_link_count_and_are_named(shelf, catalogue):
     papers = catalogue(30)
     liked = replace(papers[0], authors=("Ada Quill", "Bo Fenwick"))
