@@ -112,7 +112,7 @@ def _subjects(examples: Examples, space: Space, likes: np.ndarray) -> list[np.nd
 
     if len(likes) == 1:
         return [likes]
-    distances = 2 - space.centred[np.ix_(likes, likes)][np.triu_indices(len(likes), 1)]
+    distances = 2 - space.likeness(likes)[np.triu_indices(len(likes), 1)]
     tree = linkage(distances.clip(0), "average")
     labels = fcluster(tree, 2 - SEPARATE_SUBJECTS, "distance")
     groups = [likes[labels == label] for label in dict.fromkeys(labels.tolist())]

@@ -12,7 +12,7 @@ from recommender.ranking.examples import Examples
 from recommender.ranking.index.snapshot import Index
 from recommender.ranking.index.tfidf import catalogue_mean, prevalence, weigh
 from recommender.ranking.index.vectors import unit
-from recommender.ranking.parameters import COMMON_WORD_DISCOUNT, DISLIKE_TARGET, RIDGE
+from recommender.ranking.parameters import COMMON_WORD_DISCOUNT, ONE_FIELD, RIDGE, SMALL_CATALOGUE
 
 
 @dataclass(frozen=True)
@@ -49,20 +49,25 @@ class Space:
         self._squares = features * catalogue_mean(index, occurring) ** 2
         self._kernel = tfidf.cosines(slice(None), slice(None)) * np.outer(tfidf.scale, tfidf.scale)
         usual = tfidf.matrix @ self._mean * tfidf.scale
-        self.centred = self._kernel - usual - usual[:, None] + self._squares.sum()
-        """Examples by examples: their products, once the mean paper is taken from each."""
+        self._centred = self._kernel - usual - usual[:, None] + self._squares.sum()
         typical = usual / np.maximum(tfidf.scale**2 * self._squares.sum(), 1e-9)
         self._familiarity = np.where(examples.indexed, 1, typical)
+
+    def likeness(self, some: np.ndarray) -> np.ndarray:
+        """Between those examples: their products, once the mean paper is taken from each."""
+        centred, plain = (table[np.ix_(some, some)] for table in (self._centred, self._kernel))
+        is_small = len(self._index) < 4 * SMALL_CATALOGUE  # There, all plain products run high.
+        return np.asarray(centred if is_small else np.maximum(centred, plain - ONE_FIELD))
 
     def fit(self, likes: np.ndarray, dislikes: np.ndarray) -> Profile:
         index, examples, tfidf = self._index, self._examples, self.tfidf
         some, liked = np.concatenate([likes, dislikes]), examples.weights[likes]
         ratio = float(examples.weights[dislikes].sum() / liked.sum())
         weights = np.concatenate([liked, examples.weights[dislikes] / max(1, ratio)])
-        targets = np.repeat([1, DISLIKE_TARGET], [len(likes), len(dislikes)])
+        targets = np.repeat([1.0, 0.0], [len(likes), len(dislikes)])
         loads = np.zeros(len(examples.ratings), np.float32)
         loads[some] = _ridge(self._kernel[np.ix_(some, some)], targets, weights)
-        loads /= np.sqrt(max(loads @ self.centred @ loads, 1e-9))
+        loads /= np.sqrt(max(loads @ self._centred @ loads, 1e-9))
 
         contrast = max(0, 1 - ratio)
         others = -float(loads.sum()) * contrast
