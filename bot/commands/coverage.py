@@ -8,33 +8,26 @@ from bot.places import Place
 from bot.replies import Line, command, counted, line, strong
 from recommender.ranking import Topic
 
+_NOT_COVERED = ", and none before. My sources may not cover it."
+
 
 def topic_coverage(request: Request, place: Place, topics: Sequence[Topic]) -> list[Line]:
     """A line for each topic: how many new papers a week it would have had."""
-    picker = request.services.picker
-    if not topics or request.services.harvester.is_filling():
-        return []
-    profile, subscription = picker.profile(place), request.store.subscriptions.get(place)
-    lines = []
+    if topics and request.services.harvester.is_filling():
+        return [line("Until my first fetch has ended, I can't tell how many papers to expect.")]
+    picker, subscription = request.services.picker, request.store.subscriptions.get(place)
+    profile, lines = picker.profile(place), []
     for topic in topics:
         rate = picker.per_week(profile, topic, subscription.categories if subscription else ())
-        name = strong(topic.name)
         if rate:
-            lines.append(line("• ", name, f": {_weekly(rate)}, going by the last two weeks."))
-            continue
-        quiet = (
-            "no new papers have arrived yet" if rate is None else "no paper in the last two weeks"
-        )
-        if picker.best(profile.on([topic]), 1):
-            lines.append(line("⚠️ ", name, f": {quiet}, though the catalogue has earlier ones."))
+            said = f"{_weekly(rate)}, going by the last two weeks."
         else:
-            lines.append(
-                line(
-                    "⚠️ ",
-                    name,
-                    f": {quiet}, and none in the catalogue. My sources may not cover it.",
-                )
-            )
+            said = "no paper in the last two weeks"
+            if rate is None:
+                said += " (no new papers have arrived at all)"
+            has_earlier = picker.best(profile.on([topic]), 1)
+            said += ", though the catalogue has earlier ones." if has_earlier else _NOT_COVERED
+        lines.append(line("• " if rate else "⚠️ ", strong(topic.name), f": {said}"))
     return lines
 
 

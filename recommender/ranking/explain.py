@@ -80,9 +80,7 @@ class QueryReasons:
 
     def __init__(self, query: Query, match: Match) -> None:
         self._query, self._named = query, match.named.tolist()
-        self._found = np.concatenate(
-            [(match.words > 0) & ~match.named, match.links > 0], 1
-        ).tolist()
+        self._found = (np.hstack([match.words * ~match.named, match.links]) > 0).tolist()
         self._matches: dict[tuple[bool, ...], list[Reason]] = {}  # Most hits have the same words.
         self._phrases: dict[tuple[int, ...], str] = {}
 

@@ -14,6 +14,7 @@ from recommender.ranking.index.words import SKIPPED_WORDS, same_length_fold
 MAX_PHRASES = 3
 MAX_WORDS = 4
 _LEAST_SHARE_OF_BEST = 0.2
+_LONGEST_WORD = 60
 _CAPITALISED = re.compile(r"\b[A-Z][a-z]+\b")
 _COMPOUND_START = re.compile(r"(?:[^\W_]+[-‐‑])+$")
 _COMPOUND_END = re.compile(r"(?:[-‐‑][^\W_]+|(?<=\d)\.\d\w*)*")
@@ -41,7 +42,7 @@ class Original:
         if whole and (after := _COMPOUND_END.match(self._text, end)):
             end = after.end()
         if whole and self._text[start - 1] != " ":
-            before = _COMPOUND_START.search(self._text, self._text.rfind(" ", 0, start) + 1, start)
+            before = _COMPOUND_START.search(self._text, max(0, start - _LONGEST_WORD), start)
             start = before.start() if before else start
         found = self._text[start:end]
         if start > self._title_start:
