@@ -16,7 +16,6 @@ from recommender.papers.text import fold
 from recommender.ranking import Encoder, Rating, Taste, Topic, retrieve, score, search
 from recommender.ranking.index.words import stem
 from recommender.ranking.interests import interests_of
-from recommender.ranking.parameters import SEARCH_SHORTLIST
 from recommender.ranking.view import View
 
 PERIODS = (date(2025, 6, 16), date(2026, 1, 12), date(2026, 3, 9), date(2026, 5, 4))
@@ -99,7 +98,7 @@ def keyword_cases(data: Path, encoder: Encoder) -> Iterator[Case]:
 def search_cases(folder: Path, encoder: Encoder) -> Iterator[Case]:
     view = _view(Recommender(map(paper_of, records(folder / "papers.jsonl.gz")), encoder))
     for case in records(folder / "cases.jsonl"):
-        if found := search.find(view, case["query"], SEARCH_SHORTLIST):
+        if found := search.find(view, case["query"], limit=20):
             labels = _labels(view, found.rows, [i for i, n in case["relevant"].items() if n > 0])
             cosines = search.cosines_of(view.index, found.texts, np.arange(len(labels)))
             yield Case("search", case["query"], found.features, labels, cosines=cosines)

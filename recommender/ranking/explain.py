@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Sequence
-from itertools import compress, pairwise
+from itertools import compress, pairwise, zip_longest
 
 import numpy as np
 
@@ -80,15 +80,19 @@ class QueryReasons:
 
     def __init__(self, query: Query, match: Match) -> None:
         self._query, self._named = query, match.named.tolist()
-        self._found = (np.hstack([match.words * ~match.named, match.links]) > 0).tolist()
+        self._found = (match.counts > 0).tolist()
         self._matches: dict[tuple[bool, ...], list[Reason]] = {}  # Most hits have the same words.
         self._phrases: dict[tuple[int, ...], str] = {}
 
     def of(self, paper: Paper, at: int, relevant: bool) -> tuple[Reason, ...]:
-        if (found := tuple(self._found[at])) not in self._matches:
+        found, named = tuple(self._found[at]), self._named[at]
+        if any(named):
+            found = tuple(has and not name for has, name in zip_longest(found, named))
+        if found not in self._matches:
             self._matches[found] = self._matches_for(found)
         why = self._matches[found]
-        if asked := set(compress(self._query.words, self._named[at])):
+        if any(named):
+            asked = set(compress(self._query.words, named))
             shared = [len(asked.intersection(words_of(author))) for author in paper.authors]
             names = list(compress(paper.authors, (count == max(shared) for count in shared)))
             why = [Reason(f"By {', '.join(names[:MAX_PHRASES])}", "author"), *why]

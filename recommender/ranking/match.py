@@ -31,6 +31,8 @@ class Match:
         first, second = at[self._linked]
         second[:, :-1] |= second[:, 1:]
         counts, titled = self._tally(np.concatenate([at, first & second]))
+        self.counts = counts
+        """``words`` and ``links`` side by side."""
         self.words, self.in_title = counts[:, : len(at)], titled[:, : len(at)] > 0
         self.links = counts[:, len(at) :]
         """How often the second word follows the first at once, or one term stands for both."""

@@ -109,6 +109,8 @@ ABOUT_TOPIC = 0.4
 
 SHORTLIST, SEARCH_SHORTLIST = 180, 30
 """Papers that are scored in full. Tried: more is slower and no better."""
+KEYWORD_SHORTLIST, FEW_WORDS = 20, 5
+"""A search for so few words needs fewer, since BM25 alone ranks it well. Tried, for speed."""
 PROFILE_TERMS = 80
 """The stems of a profile that fetch its shortlist."""
 FLOOR = 0.065

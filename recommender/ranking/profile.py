@@ -47,7 +47,9 @@ class Space:
         self._mean = catalogue_mean(index, tfidf.frequency)
         occurring, features = index.spectrum
         self._squares = features * catalogue_mean(index, occurring) ** 2
-        self._kernel = tfidf.cosines(slice(None), slice(None)) * np.outer(tfidf.scale, tfidf.scale)
+        self._kernel = (tfidf.matrix @ tfidf.matrix.T).toarray() * np.outer(
+            tfidf.scale, tfidf.scale
+        )
         usual = tfidf.matrix @ self._mean * tfidf.scale
         self._centred = self._kernel - usual - usual[:, None] + self._squares.sum()
         typical = usual / np.maximum(tfidf.scale**2 * self._squares.sum(), 1e-9)

@@ -166,7 +166,9 @@ def _names(
     index: Index, tokens: list[str], positions: list[int], words: list[str], frequency: list[int]
 ) -> list[tuple[list[int], np.ndarray]]:
     """Full names, and single words that are more often a name than a word."""
-    name_term = index.vocabulary.name_term
+    name_term = {token: index.vocabulary.name_term(token) for token in tokens}.__getitem__
+    if not any(map(name_term, tokens)):
+        return []
     spoken = [pair for pair in zip(tokens, positions, strict=True) if pair[0] != BREAK]
     runs = [
         run

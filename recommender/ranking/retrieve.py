@@ -13,7 +13,7 @@ from recommender.ranking.view import View
 
 _LONG_POSTINGS = 50_000
 """In a smaller catalogue every word's postings are quickly read."""
-_VECTOR_PRODUCTS = 200_000
+_VECTOR_PRODUCTS = 100_000
 """Papers times interests whose vectors are compared; past it, the last interests alone are."""
 
 

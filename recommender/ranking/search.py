@@ -18,6 +18,8 @@ from recommender.ranking.parameters import (
     CLOSE_IN_MEANING,
     FEEDBACK_CAP,
     FEEDBACK_HITS,
+    FEW_WORDS,
+    KEYWORD_SHORTLIST,
     NAME_WEIGHT,
     NEEDED_IDF,
     NEEDED_SHARE,
@@ -45,7 +47,7 @@ class Found:
 
 
 def search(view: View, text: str, limit: int, only_relevant: bool) -> list[Hit]:
-    found = find(view, text, max(SEARCH_SHORTLIST, limit + limit // 2))
+    found = find(view, text, limit)
     if found is None:
         return []
     exact, held = found.exact, found.match.held
@@ -78,12 +80,15 @@ def search(view: View, text: str, limit: int, only_relevant: bool) -> list[Hit]:
     ]
 
 
-def find(view: View, text: str, size: int) -> Found | None:
+def find(view: View, text: str, limit: int) -> Found | None:
     """The shortlist with its features; None if it is empty."""
     index, query = view.index, parse(view.index, text)
     _, titled = index.find("titles", np.array([title_key(words_of(query.text))]))
     vectors = view.vectors if query.words else None
     meaning = vectors.centred(view.encode(text)) if vectors else None
+    size = max(
+        KEYWORD_SHORTLIST if len(query.words) <= FEW_WORDS else SEARCH_SHORTLIST, limit + limit // 2
+    )
     rows = retrieve.by_query(view, query, size)
     if len(titled) or meaning is not None:
         others = [titled[view.allowed[titled]], *retrieve.by_meaning(view, [meaning], size)]
@@ -93,15 +98,19 @@ def find(view: View, text: str, size: int) -> Found | None:
 
     texts = index.texts(rows)
     match, lengths = Match(query, texts, rows), index.relative_lengths(texts)[:, None]
-    pairs = query.terms[query.link_words].T.tolist()
-    link_idf = np.array([bm25_idf(index, index.pair_frequency(*pair)) for pair in pairs])
-    by_words = (saturated(match.words, lengths) + NAME_WEIGHT * match.named) @ query.weights
-    best = by_words.max() or 1
+    terms = query.terms.tolist()
+    link_idf = [bm25_idf(index, index.pair_frequency(terms[a], terms[b])) for a, b in query.links]
+    stress = saturated(match.counts, lengths)
+    by_words = stress[:, : len(terms)] @ query.weights
+    if query.names:
+        by_words += NAME_WEIGHT * match.named @ query.weights
+    best = by_words.max().item() or 1
+    weights = query.weights / best
     features = {
         "BM25 of the words": by_words / best,
-        "BM25 of their pairs": saturated(match.links, lengths) @ (link_idf / best),
-        "words found": match.held @ (query.weights / best),
-        "words in the title": match.in_title @ (query.weights / best),
+        "BM25 of their pairs": stress[:, len(terms) :] @ link_idf / best,
+        "words found": match.held @ weights,
+        "words in the title": match.in_title @ weights,
     }
     if vectors:
         features |= vector_feature(vectors.centred(vectors.of(rows)), meaning, by_words)

@@ -48,7 +48,7 @@ def select(
 
 def may_repeat(index: Index, rows: np.ndarray) -> bool:
     """Whether two of the papers may be versions of one: a quick test that spares the cosines."""
-    sketches = index.facts["sketch"][rows[:MAX_COMPARED]]
+    sketches = index.facts.take(rows[:MAX_COMPARED])["sketch"]
     alike = (sketches[:, None] == sketches).sum(axis=2) >= SAME_ABSTRACT / 2 * SKETCH
     return bool(np.count_nonzero(alike) > len(sketches))
 

@@ -45,7 +45,9 @@ def title_keys(paper: Paper) -> np.ndarray:
 
 def saturated(counts: np.ndarray, relative_lengths: np.ndarray) -> np.ndarray:
     """BM25's weight of a count, from 0 to 1."""
-    return np.asarray(counts / (counts + BM25_K1 * (1 - BM25_B + BM25_B * relative_lengths)))
+    return np.asarray(
+        counts / (counts + (BM25_K1 * (1 - BM25_B) + BM25_K1 * BM25_B * relative_lengths))
+    )
 
 
 @dataclass(frozen=True)
