@@ -51,8 +51,9 @@ UNLISTED = {"phrase": 2, "description": 5}
 fitting each stands for this many. Tried."""
 PHRASE_WORDS = 4
 """A topic of more words is a description, whose papers need not have it whole. Policy."""
-BROKEN_PHRASE = 4
-"""The odds are divided by this for a paper that lacks a topic's phrase: a lookalike. Policy."""
+LOOKALIKE = 4
+"""The odds are divided by this for a paper that lacks a topic's phrase, or that has only one
+word in common with the likes. Policy."""
 NEAR = 3
 """Words this far apart still belong together, as in "diffusion large language model". Policy."""
 NAME_WEIGHT = 2.0

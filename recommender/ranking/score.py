@@ -15,12 +15,13 @@ from recommender.ranking.index.tfidf import weigh
 from recommender.ranking.interests import Interest, Interests, Learned, Stated
 from recommender.ranking.match import Match
 from recommender.ranking.parameters import (
-    BROKEN_PHRASE,
     FEWEST_VECTORS,
     FLOOR,
     FOREIGN,
     LARGE_TEAM,
+    LOOKALIKE,
     SHORT_ABSTRACT,
+    TITLE_WORDS,
     UNLISTED,
     USUAL_TEAM,
 )
@@ -69,12 +70,13 @@ def probabilities(papers: Shortlist, *, priors: bool = True) -> dict[Interest, n
         features = like_features(papers, learned, topical)
         features = {name: features[name] for name in features if priors or name not in _PRIORS}
         logit = _logit(papers, "likes", features, learned.profile.contrast)
-        found[learned] = expit(logit + FOREIGN * np.log(max(learned.profile.familiarity, 0.1)))
+        logit += FOREIGN * np.log(max(learned.profile.familiarity, 0.1))
+        found[learned] = expit(logit - np.log(LOOKALIKE) * _by_one_word(papers, learned, logit))
     averse = found[interests.aversion] if interests.aversion else 0
     for stated, features in topical.items():
         logit = _logit(papers, model_for(stated), features)
         if stated.query.is_phrase:
-            logit -= np.log(BROKEN_PHRASE) * (features[_WHOLE] == 0)
+            logit -= np.log(LOOKALIKE) * (features[_WHOLE] == 0)
         elif any(s.stated is stated for s in interests.learned):
             # Once there are likes to go by, a description no longer gets the benefit of the doubt.
             logit -= np.log(UNLISTED["description"])
@@ -168,6 +170,20 @@ def _logit(papers: Shortlist, model: str, features: Features, trust: float = 1) 
         return by_words
     by_both = linear(weights[f"{model}, with vectors"], features)
     return np.asarray(by_words + trust * (by_both - by_words))
+
+
+def _by_one_word(papers: Shortlist, learned: Learned, logit: np.ndarray) -> np.ndarray:
+    """Which papers with abstracts would clear the floor, yet share nothing much but one word."""
+    tfidf, weights = papers.tfidf, papers.word_weights(learned.profile)
+    found = (expit(logit) >= FLOOR) & (papers.texts.lengths >= TITLE_WORDS)
+    if not found.any():
+        return np.asarray(found)
+    starts, end = tfidf.matrix.indptr[: len(found)], tfidf.matrix.indptr[len(found)]
+    added = np.append(tfidf.matrix.data[:end] * weights.take(tfidf.matrix.indices[:end]), 0)
+    rest = np.add.reduceat(added, starts) - np.maximum.reduceat(added, starts)
+    return np.asarray(
+        found & (rest * tfidf.scale[: len(found)] <= max(learned.profile.usual, 1e-6))
+    )
 
 
 def _shared_authors(papers: Shortlist, likes: np.ndarray) -> np.ndarray:
