@@ -86,8 +86,15 @@ def test_one_dislike_does_not_wipe_out_a_field(engine):
     assert subjects(hit for hit in hits if hit.relevant) == {"robot": 10}
 
 
-def test_a_dislike_pushes_down_what_resembles_it(engine, shelf):
-    base = "robot gripper manipulation tactile locomotion torque"
+@pytest.mark.parametrize(
+    ("base", "wanted"),
+    [
+        ("robot gripper manipulation tactile locomotion torque", Taste(rate("robot", [0]))),
+        ("Drones", Taste(topics=(Topic("drones", "drones"),))),
+    ],
+    ids=["like", "topic"],
+)
+def test_a_dislike_pushes_down_what_resembles_it(engine, shelf, base, wanted):
     kinds = {"wet": "under water near coral reefs", "dry": "in desert sand among dunes"}
     papers = [
         Paper(f"{kind}-{n}", f"Trial {kind}{n}", f"{base} {words} only{kind}{n} just{kind}{n}")
@@ -96,7 +103,7 @@ def test_a_dislike_pushes_down_what_resembles_it(engine, shelf):
     ]
     shelf.put(engine, papers)
     for disliked, other in (("wet", "dry"), ("dry", "wet")):
-        taste = Taste(rate("robot", [0]) + rate(disliked, [0], "dislike"))
+        taste = replace(wanted, ratings=wanted.ratings + rate(disliked, [0], "dislike"))
         hits = engine.recommend(taste, among=engine.pool(p.id for p in papers), limit=4)
         assert subjects(hits) == {other: 4}
 
@@ -212,19 +219,6 @@ def test_more_topics_than_places_take_turns(engine):
     for _ in range(8):
         sent += engine.recommend(taste, exclude=ids(sent), limit=1)
     assert set(subjects(sent)) == {"robot", "tax"}
-
-
-def test_dislikes_hold_back_a_topics_papers_that_resemble_them(engine, shelf):
-    kinds = {"wet": "under water near coral reefs", "dry": "in desert sand among dunes"}
-    papers = [
-        Paper(f"{kind}-{n}", f"Drones {kind}{n}", f"Drones {words} only{kind}{n} just{kind}{n}")
-        for kind, words in kinds.items()
-        for n in range(4)
-    ]
-    shelf.put(engine, papers)
-    for disliked, other in (("wet", "dry"), ("dry", "wet")):
-        taste = Taste(rate(disliked, [0], "dislike"), (Topic("drones", "drones"),))
-        assert subjects(engine.recommend(taste, limit=4)) == {other: 4}
 
 
 def test_a_few_dislikes_do_not_silence_a_topic(engine):
