@@ -12,7 +12,6 @@ from typing import Any
 from sqlalchemy import Connection, delete, exists, insert, select, update
 
 from bot.model.places import Place
-from bot.store import tables
 from bot.store.database import Database, advance, chunks
 from bot.store.matching import Entry, Matcher
 from bot.store.records import (
@@ -25,7 +24,7 @@ from bot.store.records import (
     misfiled_authors,
     refile_author,
 )
-from bot.store.relinking import absorb, note_conference, remove
+from bot.store.relinking import absorb, note_conference, paper_columns, remove
 from bot.store.tables import authorships, paper_keys, papers, vectors
 from recommender import Paper
 from recommender.papers.merging import conference_of, merge
@@ -102,8 +101,7 @@ class Intake:
 
     def prune(self, before: datetime) -> int:
         """Drop harvested papers that arrived before a time and that nothing refers to."""
-        used = (tables.ratings, tables.deliveries, tables.messages, tables.ballot_options)
-        unused = [~exists().where(table.c.paper_id == papers.c.id) for table in used]
+        unused = [~exists().where(column == papers.c.id) for column in paper_columns("keeps")]
         query = select(papers.c.id).where(~papers.c.pinned, papers.c.added_at < before, *unused)
         with self._db.read() as connection:
             candidates = list(connection.scalars(query))

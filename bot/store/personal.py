@@ -5,30 +5,14 @@ from contextlib import AbstractContextManager
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Column, delete, select, update
+from sqlalchemy import Column, Table, delete, select, update
 
 from bot.model.places import Place
 from bot.store import erasures, tables
 from bot.store.database import Database, advance
 from bot.store.relinking import remove
-from bot.store.tables import papers, scratch
-
-_THEIRS: dict[str, Column[Any]] = {
-    "ratings": tables.ratings.c.member,
-    "interests": tables.interests.c.place,
-    "follows_and_mutes": tables.rules.c.place,
-    "subscription": tables.subscriptions.c.place,
-    "posts": tables.posts.c.place,
-    "deliveries": tables.deliveries.c.place,
-    "conference_notes": tables.conference_notes.c.place,
-    "votes": tables.ballot_votes.c.member,
-    "paged_lists": scratch.c.owner,
-}
-# These are a channel's. They stay, without the member's name on them.
-_STARTED: dict[str, Column[Any]] = {
-    "subscriptions_started": tables.subscriptions.c.owner,
-    "ballots_started": tables.ballots.c.owner,
-}
+from bot.store.tables import papers
+from bot.store.tables.columns import marked
 
 
 class PersonalData:
@@ -37,8 +21,9 @@ class PersonalData:
 
     def export(self, member: Place) -> dict[str, list[dict[str, Any]]]:
         queries = {
-            name: select(column.table).where(column == member.key)
-            for name, column in (_THEIRS | _STARTED).items()
+            column.info[mark]: select(*_exported(column.table)).where(column == member.key)
+            for mark in ("theirs", "started")
+            for column in marked(mark)
         }
         sent = select(tables.messages).join_from(tables.messages, tables.posts)
         queries["messages"] = sent.where(tables.posts.c.place == member.key)
@@ -55,11 +40,11 @@ class PersonalData:
         with self._db.write() as connection:
             erasures.mark(connection, member, self._db.now())
             advance(connection, "revision", by=0)
-            for column in _THEIRS.values():
+            for column in reversed(marked("theirs")):
                 connection.execute(delete(column.table).where(column == member.key))
-            for column in _STARTED.values():
+            for column in marked("started"):
                 connection.execute(
-                    update(column.table).where(column == member.key).values(owner="")
+                    update(column.table).where(column == member.key).values({column: ""})
                 )
             uploaded = connection.scalars(select(papers.c.id).where(papers.c.owner == member.key))
             remove(connection, list(uploaded))
@@ -72,3 +57,7 @@ class PersonalData:
     def unless_erased(self, member: Place) -> AbstractContextManager[None]:
         """For all work on a member's behalf, so that none of it outlives an erasure."""
         return erasures.unless_erased(self._db, member)
+
+
+def _exported(table: Table) -> list[Column[Any]]:
+    return [column for column in table.columns if not column.info.get("secret")]

@@ -1,22 +1,27 @@
-"""Keeping ratings, deliveries and ballots attached when records merge or go."""
+"""Keeping what refers to a record attached when records merge or go."""
 
 from collections.abc import Sequence
+from typing import Any
 
-from sqlalchemy import Connection, Table, delete, exists, select, update
+from sqlalchemy import (
+    Column,
+    Connection,
+    PrimaryKeyConstraint,
+    UniqueConstraint,
+    delete,
+    exists,
+    select,
+    update,
+)
 
-from bot.store import tables
 from bot.store.database import advance, chunks, insert_new
 from bot.store.records import key
 from bot.store.tables import conference_notes, paper_keys, papers, ratings
+from bot.store.tables.columns import PaperRole, marked
 
-# Tables that follow a merge, each with the columns that are unique together with the paper.
-_FOLLOWERS: dict[Table, tuple[str, ...]] = {
-    ratings: ("member", "kind", "channel", "message", "emoji"),
-    tables.deliveries: ("place",),
-    conference_notes: ("place",),
-    tables.messages: (),
-    tables.ballot_options: (),
-}
+
+def paper_columns(*roles: PaperRole) -> list[Column[Any]]:
+    return [column for column in marked("paper") if column.info["paper"] in roles]
 
 
 def absorb(connection: Connection, kept: str, gone: str, take_keys: bool) -> None:
@@ -26,24 +31,22 @@ def absorb(connection: Connection, kept: str, gone: str, take_keys: bool) -> Non
         for row in rows:
             if not row.conference:
                 note_conference(connection, row.id)
-    for table, unique in (_FOLLOWERS | ({paper_keys: ("key",)} if take_keys else {})).items():
-        mine = table.c.paper_id == gone
-        if unique:
+    for column in [*paper_columns("keeps", "beside"), *[paper_keys.c.paper_id] * take_keys]:
+        table = column.table
+        for unique in _unique_with(column):
             twin = table.alias()
-            alike = [twin.c[name] == table.c[name] for name in unique]
-            connection.execute(
-                delete(table).where(mine, exists().where(twin.c.paper_id == kept, *alike))
-            )
-        connection.execute(update(table).where(mine).values(paper_id=kept))
+            alike = [twin.c[other.name] == (kept if other is column else other) for other in unique]
+            connection.execute(delete(table).where(column == gone, exists().where(*alike)))
+        connection.execute(update(table).where(column == gone).values({column: kept}))
     remove(connection, [gone])
     insert_new(connection, paper_keys, key=key("was", gone), paper_id=kept)
 
 
 def remove(connection: Connection, ids: Sequence[str]) -> None:
-    """Delete records that no rating, delivery or ballot refers to."""
+    """Delete records that no row keeps."""
     for part in chunks(ids):
-        for table in (paper_keys, tables.authorships, tables.vectors, conference_notes):
-            connection.execute(delete(table).where(table.c.paper_id.in_(part)))
+        for column in paper_columns("beside", "derived"):
+            connection.execute(delete(column.table).where(column.in_(part)))
         connection.execute(delete(papers).where(papers.c.id.in_(part)))
         advance(connection, "removals")
 
@@ -55,3 +58,10 @@ def note_conference(connection: Connection, paper_id: str) -> None:
     )
     for place in {place for row in connection.execute(saves) for place in row if place}:
         insert_new(connection, conference_notes, place=place, paper_id=paper_id)
+
+
+def _unique_with(column: Column[Any]) -> list[list[Column[Any]]]:
+    """Each set of columns, this one among them, in which no two rows are alike."""
+    kinds = (PrimaryKeyConstraint, UniqueConstraint)
+    sets = (rule.columns for rule in column.table.constraints if isinstance(rule, kinds))
+    return [list(columns) for columns in sets if columns.contains_column(column)]

@@ -1,0 +1,1 @@
+"""Dated signals of attention to papers."""

@@ -1,0 +1,55 @@
+"""What is wanted, and when it is due."""
+
+from sqlalchemy import BigInteger, Boolean, Column, Date, Integer, Table, Text, Time
+
+from bot.store.tables.columns import Instant, metadata, started_by, text, theirs
+
+interests = Table(
+    "interests",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    theirs("place", "interests", index=True),
+    text("name"),
+    text("text"),
+    Column("from_subscription", Boolean, nullable=False),
+)
+
+rules = Table(
+    "rules",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    theirs("place", "follows_and_mutes", index=True),
+    text("action"),
+    text("kind"),
+    text("text"),
+)
+
+subscriptions = Table(
+    "subscriptions",
+    metadata,
+    theirs("place", "subscription", primary_key=True),
+    started_by("owner", "subscriptions_started", index=True),
+    Column("time", Time, nullable=False),
+    text("zone"),
+    text("days"),
+    Column("size", Integer, nullable=False),
+    text("categories"),
+    text("layout"),
+    text("state"),
+    text("reason"),
+    text("outcome"),
+    # Papers announced up to this revision have been considered.
+    Column("cursor", BigInteger, nullable=False),
+    Column("served", Date),
+    Column("due_at", Instant, nullable=False, index=True),
+)
+
+weekly_tops = Table(
+    "weekly_tops",
+    metadata,
+    Column("place", Text, primary_key=True),
+    Column("time", Time, nullable=False),
+    text("zone"),
+    text("days"),
+    Column("due_at", Instant, nullable=False, index=True),
+)

@@ -1,0 +1,1 @@
+"""Members' imports and Zotero libraries."""

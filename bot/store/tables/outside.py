@@ -1,0 +1,1 @@
+"""What outside services have said of papers."""
