@@ -11,8 +11,8 @@ from bot.catalogue.resolver import Unsure
 from bot.chat.conversation import catalogue_context
 from bot.chat.interpret import read_query
 from bot.cli.invocation import Invocation, Subcommands, subcommand, tell
-from bot.commands.account import catalogue_status
 from bot.commands.arguments import MAX_QUERY, check_length
+from bot.commands.catalogue_status import catalogue_status
 from bot.commands.details import only_closest
 from bot.commands.searching import check_searchable
 from bot.model.cards import below_the_floor, card, main_link

@@ -8,10 +8,12 @@ from bot.commands import (
     interests,
     library,
     lists,
+    own_papers,
     rating,
     recommending,
     rules,
     searching,
+    status,
     subscribing,
     undo,
     voting,
@@ -24,11 +26,11 @@ from recommender.papers.text import shorten
 
 SECTIONS = {
     "Ask": searching.COMMANDS + recommending.COMMANDS + details.COMMANDS,
-    "Teach": rating.COMMANDS + library.COMMANDS,
+    "Teach": rating.COMMANDS + library.COMMANDS + own_papers.COMMANDS,
     "Digests": subscribing.COMMANDS,
     "Steer": interests.COMMANDS + rules.COMMANDS,
     "Together": group.COMMANDS + voting.COMMANDS + conference.COMMANDS,
-    "More": account.COMMANDS,
+    "More": status.COMMANDS + account.COMMANDS,
 }
 
 
@@ -79,6 +81,7 @@ ACTIONS: Actions = {
     **recommending.ACTIONS,
     **details.ACTIONS,
     **library.ACTIONS,
+    **own_papers.ACTIONS,
     **undo.ACTIONS,
     **rating.ACTIONS,
     **voting.ACTIONS,
