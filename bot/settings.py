@@ -126,6 +126,14 @@ class Settings(BaseModel):
     feeds: Annotated[tuple[Url, ...], _list(r"\s|,(?=\s|https?://)")] = Field((), repr=False)
     contact_email: str = ""
 
+    backfill_days: int = Field(90, ge=0, le=3650)
+    chat_sources: bool = True
+
+    outside_search: bool = True
+    openalex_key: Token = ""
+    semantic_scholar_key: Token = ""
+    secret: Token = ""
+
     llm_url: Url = Field("", repr=False)
     llm_model: str = ""
     llm_key: Token = ""
@@ -142,6 +150,12 @@ class Settings(BaseModel):
     pubmed_url: Url = _REAL.pubmed
     crossref_url: Url = _REAL.crossref
     conference_url: Url = _REAL.conference
+    acl_anthology_url: Url = _REAL.acl_anthology
+    openalex_url: Url = _REAL.openalex
+    semantic_scholar_url: Url = _REAL.semantic_scholar
+    huggingface_url: Url = _REAL.huggingface
+    orcid_url: Url = _REAL.orcid
+    zotero_url: Url = _REAL.zotero
 
     @model_validator(mode="after")
     def _shards_exist(self) -> Self:
@@ -165,6 +179,12 @@ class Settings(BaseModel):
             pubmed=self.pubmed_url,
             crossref=self.crossref_url,
             conference=self.conference_url,
+            acl_anthology=self.acl_anthology_url,
+            openalex=self.openalex_url,
+            semantic_scholar=self.semantic_scholar_url,
+            huggingface=self.huggingface_url,
+            orcid=self.orcid_url,
+            zotero=self.zotero_url,
         )
 
     @property

@@ -36,6 +36,12 @@ class Endpoints:
     pubmed: str = "https://eutils.ncbi.nlm.nih.gov/entrez/eutils"
     crossref: str = "https://api.crossref.org"
     conference: str = ""
+    acl_anthology: str = "https://aclanthology.org"
+    openalex: str = "https://api.openalex.org"
+    semantic_scholar: str = "https://api.semanticscholar.org"
+    huggingface: str = "https://huggingface.co"
+    orcid: str = "https://pub.orcid.org"
+    zotero: str = "https://api.zotero.org"
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ import time
 import zlib
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
+from typing import NamedTuple
 
 import httpx
 
@@ -33,6 +34,12 @@ BACK_OFF = (5.0, 15.0, 45.0)
 MAX_REDIRECTS = 5
 _ARXIV_THROTTLING = (406, 429)
 _REDIRECTS = frozenset({301, 302, 303, 307, 308})
+
+
+class _Request(NamedTuple):
+    url: httpx.URL
+    headers: Mapping[str, str] | None = None
+    json: object = None
 
 
 class HttpClient:
@@ -77,11 +84,7 @@ class HttpClient:
         patient: bool = True,
     ) -> bytes:
         """The body of a successful reply. Errors name ``service``, never the address."""
-        if self._offline:
-            raise SourceError(
-                f"{service} was not asked because Paperowl is offline; "
-                "unset PAPEROWL_OFFLINE to allow it."
-            )
+        self._check_online(service)
         if service == ARXIV_QUERY and self._pacer.is_held_off(service):
             raise ThrottledError(f"{service} is limiting requests; try again later.")
         url = web_address(address, service)
@@ -95,12 +98,43 @@ class HttpClient:
                 continue
         return self._follow(url, service, deadline, 0.0)
 
+    def send(
+        self,
+        address: str,
+        params: Mapping[str, str] | None = None,
+        *,
+        service: str,
+        seconds: float,
+        pause: float = HOST_PAUSE,
+        headers: Mapping[str, str] | None = None,
+        json: object = None,
+    ) -> Reply:
+        """One try, for an API whose statuses and headers the caller reads. With ``json``, a POST.
+
+        ``seconds`` includes the wait for a turn. A redirect is not followed, since it would
+        carry the headers elsewhere.
+        """
+        self._check_online(service)
+        url = web_address(address, service)
+        if params:
+            url = url.copy_merge_params(params)
+        deadline = time.monotonic() + seconds
+        with self._pacer.turn(service, pause * self._pace, service, deadline):
+            return self._exchange(_Request(url, headers, json), service, deadline)
+
     def close(self) -> None:
         """Make running and later calls raise SourceError at once. Call it from any thread."""
         self._pacer.close()
         with self._clients_lock:
             for client in self._clients.values():
                 client.close()
+
+    def _check_online(self, service: str) -> None:
+        if self._offline:
+            raise SourceError(
+                f"{service} was not asked because Paperowl is offline; "
+                "unset PAPEROWL_OFFLINE to allow it."
+            )
 
     def _follow(
         self, url: httpx.URL, service: str, deadline: float | None, back_off: float
@@ -111,7 +145,7 @@ class HttpClient:
             lane, pause = (ARXIV, ARXIV_PAUSE) if is_arxiv else (url.host, HOST_PAUSE)
             with self._pacer.turn(lane, pause * self._pace, service, deadline):
                 try:
-                    reply = self._exchange(url, service, deadline)
+                    reply = self._exchange(_Request(url), service, deadline)
                     if reply.status == httpx.codes.OK:
                         return reply.body
                     if reply.status not in _REDIRECTS or "location" not in reply.headers:
@@ -129,7 +163,7 @@ class HttpClient:
             return ThrottledError(str(error))
         return error
 
-    def _exchange(self, url: httpx.URL, service: str, deadline: float | None) -> Reply:
+    def _exchange(self, request: _Request, service: str, deadline: float | None) -> Reply:
         """Download in a thread, since neither a blocked read nor a name look-up can be woken."""
         seconds = self._deadline if deadline is None else max(deadline - time.monotonic(), 0.01)
         outcome: Future[Reply] = Future()
@@ -137,7 +171,7 @@ class HttpClient:
 
         def download() -> None:
             try:
-                outcome.set_result(self._download(url, service, seconds, abandoned))
+                outcome.set_result(self._download(request, service, seconds, abandoned))
             except Exception as error:
                 outcome.set_exception(error)
             self._pacer.wake()
@@ -165,10 +199,13 @@ class HttpClient:
             abandoned.set()
 
     def _download(
-        self, url: httpx.URL, service: str, seconds: float, abandoned: threading.Event
+        self, request: _Request, service: str, seconds: float, abandoned: threading.Event
     ) -> Reply:
         timeout = httpx.Timeout(min(seconds, 120.0), connect=min(seconds, 15.0))
-        with self._client(url, service).stream("GET", url, timeout=timeout) as response:
+        url, headers, json = request
+        with self._client(url, service).stream(
+            "GET" if json is None else "POST", url, headers=headers, json=json, timeout=timeout
+        ) as response:
             # A refusal's page tells a bot check from a lack of rights.
             if response.status_code not in (httpx.codes.OK, httpx.codes.FORBIDDEN):
                 return Reply(response.status_code, response.headers)
