@@ -15,16 +15,18 @@ import Stemmer
 from scipy import sparse
 
 from recommender.ranking.errors import IndexCacheError
+from recommender.ranking.index.frequencies import Frequencies
 from recommender.ranking.index.ragged import Ragged
 from recommender.ranking.index.segment import Segment, digest
 from recommender.ranking.index.snapshot import Index
 from recommender.ranking.index.vocabulary import Vocabulary
 from recommender.ranking.index.words import FILLER_WORDS, STOP_WORDS
 
-_VERSION = 4
+_VERSION = 5
 """Raise this with any change to how text becomes words, features, keys or postings."""
 _ABANDONED_SECONDS = 3600
 _RAGGED = ("terms", "titles", "authors", "labels")
+_FREQUENCIES = ("table", "features", "changes")
 _POSTINGS = ("data", "indices", "indptr")
 
 
@@ -44,7 +46,7 @@ def save_index(index: Index, path: Path, stamp: str) -> None:
         "terms": np.array(terms),
         "alive": index.alive,
         "facts": index.facts,
-        "document_frequency": index.document_frequency,
+        **{name: getattr(index.frequencies, name) for name in _FREQUENCIES},
     }
     for number, segment in enumerate(index.segments):
         for name in _RAGGED:
@@ -74,7 +76,7 @@ def load_index(path: Path) -> tuple[Index, str]:
                 {id_: row for row, id_ in compress(enumerate(ids), alive.tolist())},
                 alive,
                 arrays["facts"],
-                arrays["document_frequency"],
+                Frequencies(*(arrays[name] for name in _FREQUENCIES)),
                 header["total_length"],
             )
             return index, header["stamp"]

@@ -21,6 +21,7 @@ from recommender.ranking.index.counts import (
     paper_words,
     sketches,
 )
+from recommender.ranking.index.frequencies import Frequencies
 from recommender.ranking.index.labels import day_of
 from recommender.ranking.index.ragged import Ragged
 from recommender.ranking.index.segment import Segment, digest
@@ -57,8 +58,7 @@ class Index:
     alive: np.ndarray = field(default_factory=lambda: np.zeros(0, bool))
     facts: np.ndarray = field(default_factory=lambda: np.zeros(0, _FACTS))
     """Of each row: hashes of its text, and what is known of it besides words."""
-    document_frequency: np.ndarray = field(default_factory=lambda: np.zeros(HASHED + 1, np.int32))
-    """How many papers have each feature. The last is always 0, for features beyond it."""
+    frequencies: Frequencies = field(default_factory=Frequencies)
     total_length: int = 0
 
     def __len__(self) -> int:
@@ -69,28 +69,25 @@ class Index:
         """Each segment's first row."""
         return [int(row) for row in np.cumsum([0, *map(len, self.segments)])[:-1]]
 
-    @cached_property
+    @property
     def spectrum(self) -> tuple[np.ndarray, np.ndarray]:
         """The document frequencies that occur, and how many features have each."""
-        frequency = self.document_frequency
-        sizes = np.bincount(frequency[frequency > 0])
-        return np.flatnonzero(sizes), sizes[sizes > 0]
+        return self.frequencies.spectrum
 
     def rows(self, ids: Iterable[str]) -> np.ndarray:
         """The rows of those ids that are here."""
         return np.array([row for row in map(self.row_of.get, ids) if row is not None], np.int64)
 
     def frequency(self, features: np.ndarray) -> np.ndarray:
-        return self.document_frequency.take(features, mode="clip")
+        return self.frequencies.of(features)
 
     def term_frequency(self, term: int) -> int:
         """How many papers have the term."""
-        frequency = self.document_frequency
-        return int(frequency.item(HASHED + term)) if HASHED + term < len(frequency) else 0
+        return self.frequencies.of_one(HASHED + term)
 
     def pair_frequency(self, first: int, second: int) -> int:
         """How many papers have one term right after the other. Hashed pairs may clash."""
-        together = self.document_frequency.item(pair_feature(first, second))
+        together = self.frequencies.of_one(pair_feature(first, second))
         return together and min(together, self.term_frequency(first), self.term_frequency(second))
 
     def relative_lengths(self, texts: Texts) -> np.ndarray:
@@ -112,7 +109,7 @@ class Index:
 
     def _terms_of(self, words: Iterable[str]) -> np.ndarray:
         """An unknown word gets a term that no paper has, so it still takes its part of a text."""
-        beyond, known = len(self.document_frequency) - HASHED, self.vocabulary.term
+        beyond, known = len(self.vocabulary.stems) + 1, self.vocabulary.term
         terms = [
             BREAK_TERM if word[0] == NAME else known(word) or beyond + _unknown(word)
             for word in words
@@ -153,10 +150,7 @@ class Index:
         """Append up to ``BATCH`` papers whose ids are new."""
         learn = self.vocabulary.learn
         texts = Texts.of([(learn(title), learn(rest)) for title, rest in map(paper_words, papers)])
-        frequency = np.zeros(HASHED + len(self.vocabulary.stems) + 1, np.int32)
-        frequency[: len(self.document_frequency)] = self.document_frequency
         counts = count(texts, names=True)
-        frequency[counts.features] += counts.document_frequency
         ids = [paper.id for paper in papers]
         facts = np.zeros(len(papers), _FACTS)
         facts["fingerprint"] = [digest(f"{paper.title}\n{paper.abstract}") for paper in papers]
@@ -172,7 +166,7 @@ class Index:
             self.row_of | {id_: row for row, id_ in enumerate(ids, len(self.ids))},
             np.concatenate([self.alive, np.ones(len(ids), bool)]),
             np.concatenate([self.facts, facts], dtype=_FACTS),
-            frequency,
+            self.frequencies.changed(counts.features, counts.document_frequency),
             self.total_length + int(texts.lengths.sum()),
         )
 
@@ -180,18 +174,18 @@ class Index:
         """Mark distinct live rows as removed."""
         if not len(rows):
             return self
-        frequency, length = self.document_frequency.copy(), self.total_length
+        frequencies, length = self.frequencies, self.total_length
         for start in range(0, len(rows), BATCH):
             texts = self.texts(rows[start : start + BATCH])
             counts = count(texts, names=True)
-            frequency[counts.features] -= counts.document_frequency
+            frequencies = frequencies.changed(counts.features, -counts.document_frequency)
             length -= int(texts.lengths.sum())
         alive, row_of = self.alive.copy(), dict(self.row_of)
         alive[rows] = False
         for row in rows:
             del row_of[self.ids[row]]
         return replace(
-            self, row_of=row_of, alive=alive, document_frequency=frequency, total_length=length
+            self, row_of=row_of, alive=alive, frequencies=frequencies, total_length=length
         )
 
     def tidied(self) -> tuple["Index", np.ndarray]:
