@@ -13,6 +13,9 @@ RatingKind = Literal["like", "dislike", "save"]
 OPEN_FORM = "form"
 """The action that opens the form for a digest. The platforms handle it themselves."""
 
+ASK_SECRET = "secret "
+"""Before an action, it makes the platform ask for a key in private, and then run the action."""
+
 RATING_EMOJI: dict[RatingKind, str] = {"like": "👍", "dislike": "👎", "save": "🔖"}
 
 
@@ -66,6 +69,8 @@ class Card:
     """What stands for ``authors`` and ``details`` in a compact list."""
     marks: str = ""
     """The emoji of the viewer's own ratings."""
+    signals: str = ""
+    """One short line on the attention that it gets, shown in compact lists too."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,6 +98,11 @@ class Reply:
     """In answer to a message that others saw: they must not see this."""
     invites_reactions: bool = False
     """Its footer says how to rate by reaction, which not every platform has."""
+
+
+def secret_button(label: str, action: str) -> Button:
+    """The action's handler finds what was entered in ``request.text("secret")``."""
+    return Button(label, ASK_SECRET + action, "🔑")
 
 
 def strong(text: str) -> Span:

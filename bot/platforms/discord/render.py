@@ -101,6 +101,7 @@ def _embeds(card: Card) -> list[discord.Embed]:
         *overflow,
         *split_text(card.authors, _DESCRIPTION, escape),
         f"*{escape(card.details)}*" if card.details else "",
+        *split_text(card.signals, _DESCRIPTION, escape),
         *(f"> {piece}" for piece in split_text(note + card.text, _DESCRIPTION - 2, escape)),
         *render_line(card.links, _DESCRIPTION, {}),
     ]

@@ -52,6 +52,7 @@ class Screen:
             (f"[{card.label}]" if card.label else "", _CYAN),
             (card.authors, ""),
             (card.details, _DIM),
+            (card.signals, _DIM),
             (note + card.text, ""),
             (f"↳ {card.why}" if card.why else "", _CYAN),
             *((url, _DIM) for url in links),
