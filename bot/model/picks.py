@@ -16,6 +16,8 @@ class Pick:
     paper: Paper
     why: str = ""
     label: str = ""
+    topic: str = ""
+    """The name of the stated topic that it serves, if any."""
 
 
 def pick(hit: Hit, label: str = "") -> Pick:
@@ -23,7 +25,7 @@ def pick(hit: Hit, label: str = "") -> Pick:
     # A reason that only repeats the label is left out, unless it stands alone.
     reasons = [reason for reason in hit.reasons if not _repeats(reason, hit.interest)]
     label = label if hit.relevant else LESS_CLOSE
-    return Pick(hit.paper, joined(*(reasons or hit.reasons)), joined(label, interest))
+    return Pick(hit.paper, joined(*(reasons or hit.reasons)), joined(label, interest), hit.interest)
 
 
 def _repeats(reason: str, interest: str) -> bool:

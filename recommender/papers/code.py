@@ -16,11 +16,13 @@ _NEXT_SENTENCE = re.compile(r"\.(?:Warning|Keywords|The|This|Our|We)$")
 
 
 def code_link(paper: Paper) -> str:
-    """The first repository that the abstract or the links name, or "".
+    """The first repository that the abstract or the links name, if any."""
+    return repository_in("\n".join((paper.abstract, *paper.links)))
 
-    Only the public hosts count, so that an abstract cannot pass any site off as its code.
-    """
-    found = _REPOSITORY.search("\n".join((paper.abstract, *paper.links)))
+
+def repository_in(text: str) -> str:
+    """Only the public hosts count, so that a text cannot pass any site off as its code."""
+    found = _REPOSITORY.search(text)
     if not found:
         return ""
     return f"https://{found['host']}{_NEXT_SENTENCE.sub('', found['path'])}".replace(" ", "")
