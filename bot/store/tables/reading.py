@@ -1,8 +1,23 @@
-"""The reading group."""
+"""Reading lists and the reading group."""
 
 from sqlalchemy import Column, Integer, Table, Text
 
 from bot.store.tables.columns import Instant, metadata, paper, part_of, started_by, text, theirs
+
+# No two rows need differ, so that a merge of two records keeps the notes of both.
+reading_marks = Table(
+    "reading_marks",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    # Whose list it is, and who made the mark.
+    text("place", index=True),
+    theirs("member", "reading_list", index=True),
+    paper("keeps"),
+    text("kind"),
+    text("text"),
+    Column("at", Instant, nullable=False),
+    sqlite_autoincrement=True,
+)
 
 ballots = Table(
     "ballots",

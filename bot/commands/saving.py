@@ -1,0 +1,5 @@
+"""save, unsave and read: changes to a reading list."""
+
+from bot.commands.request import Command
+
+COMMANDS: tuple[Command, ...] = ()

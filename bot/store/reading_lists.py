@@ -1,0 +1,141 @@
+"""Reading lists: what is on them, with its tags, notes and read state.
+
+A member's list holds their saves, and a channel's the saves that were made in it. Marks add to
+that. The ranking reads none of them, and a member's marks never show on a channel's list.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+from typing import Literal
+
+from sqlalchemy import Connection, delete, insert, select
+
+from bot.model.places import Place
+from bot.store.database import Database
+from bot.store.records import current_ids
+from bot.store.tables import deliveries, ratings
+from bot.store.tables.reading import reading_marks
+
+MarkKind = Literal["listed", "removed", "read", "tag", "note"]
+"""``listed`` puts a paper on a list without a save. ``removed`` hides earlier saves from a
+channel's list, and leaves them on their members' own."""
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    paper_id: str
+    kind: MarkKind
+    text: str
+    member: str
+    at: datetime
+
+
+@dataclass(slots=True)
+class Entry:
+    """A paper as one list has it."""
+
+    saves: dict[str, datetime] = field(default_factory=dict)
+    """When each member last saved it."""
+    marks: list[Mark] = field(default_factory=list)
+
+    def of_kind(self, kind: MarkKind) -> list[Mark]:
+        return [mark for mark in self.marks if mark.kind == kind]
+
+    @property
+    def added(self) -> dict[str, datetime]:
+        """Who put it on the list, and when. Empty if it is not on it."""
+        removals = [mark.at for mark in self.of_kind("removed")]
+        saves = {who: at for who, at in self.saves.items() if all(at > r for r in removals)}
+        return {mark.member: mark.at for mark in self.of_kind("listed")} | saves
+
+    @property
+    def tags(self) -> tuple[str, ...]:
+        return tuple({mark.text.casefold(): mark.text for mark in self.of_kind("tag")}.values())
+
+    @property
+    def note(self) -> str:
+        """There are several on a channel's list, or after two records have merged."""
+        return " | ".join(dict.fromkeys(mark.text for mark in self.of_kind("note")))
+
+    @property
+    def is_read(self) -> bool:
+        return bool(self.of_kind("read"))
+
+
+@dataclass(frozen=True, slots=True)
+class MarksChanged:
+    """What to delete and to put back, so that undoing it leaves others' marks alone."""
+
+    place: Place
+    added: tuple[int, ...]
+    removed: tuple[Mark, ...]
+
+
+class ReadingLists:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def entries(self, place: Place, papers: Collection[str] | None = None) -> dict[str, Entry]:
+        """By paper, in the order of saving. With marks on papers that have left the list."""
+        with self._db.read() as connection:
+            return dict(_entries(connection, place, papers))
+
+    def sent(self, place: Place) -> dict[str, datetime]:
+        query = select(deliveries.c.paper_id, deliveries.c.at).filter_by(place=place.key)
+        with self._db.read() as connection:
+            return {row.paper_id: row.at for row in connection.execute(query)}
+
+    def change(
+        self, place: Place, papers: Sequence[str], edit: Callable[[str, Entry], Sequence[Mark]]
+    ) -> MarksChanged:
+        """Give each paper the marks that ``edit`` returns for it. If it raises, none changes."""
+        added: list[int] = []
+        removed: list[Mark] = []
+        with self._db.write() as connection:
+            current = current_ids(connection, papers)
+            ids = dict.fromkeys(current[id_] for id_ in papers if id_ in current)
+            entries = _entries(connection, place, ids)
+            for id_ in ids:
+                had, wanted = entries[id_].marks, edit(id_, entries[id_])
+                for mark in (mark for mark in had if mark not in wanted):
+                    row = {"place": place.key, **asdict(mark)}
+                    connection.execute(delete(reading_marks).filter_by(**row))
+                    removed.append(mark)
+                added += _insert(connection, place, (m for m in wanted if m not in had))
+        return MarksChanged(place, tuple(added), tuple(removed))
+
+    def restore(self, changed: MarksChanged) -> None:
+        with self._db.write() as connection:
+            connection.execute(delete(reading_marks).where(reading_marks.c.id.in_(changed.added)))
+            _insert(connection, changed.place, changed.removed)
+
+
+def _entries(
+    connection: Connection, place: Place, papers: Collection[str] | None
+) -> defaultdict[str, Entry]:
+    whose = ratings.c.channel if place.is_channel else ratings.c.member
+    saves = select(ratings.c.paper_id, ratings.c.member, ratings.c.at).where(
+        whose == place.key, ratings.c.kind == "save", ~ratings.c.withdrawn
+    )
+    marks = select(*(reading_marks.c[name] for name in Mark.__slots__)).filter_by(place=place.key)
+    if papers is not None:
+        saves = saves.where(ratings.c.paper_id.in_(papers))
+        marks = marks.where(reading_marks.c.paper_id.in_(papers))
+    entries: defaultdict[str, Entry] = defaultdict(Entry)
+    for row in connection.execute(saves.order_by(ratings.c.id)):
+        entries[row.paper_id].saves[row.member] = row.at
+    for row in connection.execute(marks.order_by(reading_marks.c.id)):
+        entries[row.paper_id].marks.append(Mark(*row))
+    return entries
+
+
+def _insert(connection: Connection, place: Place, marks: Iterable[Mark]) -> list[int]:
+    ids = []
+    for mark in marks:
+        for paper_id in current_ids(connection, [mark.paper_id]).values():
+            row = asdict(mark) | {"place": place.key, "paper_id": paper_id}
+            statement = insert(reading_marks).values(row).returning(reading_marks.c.id)
+            ids.append(connection.execute(statement).scalar_one())
+    return ids
