@@ -1,7 +1,8 @@
 """Likes, dislikes and saves.
 
 Each act is a row, so that taking off one reaction undoes that reaction alone. Of a member's
-likes and dislikes of a paper the latest counts; a save stands beside them.
+likes and dislikes of a paper the latest counts; a save stands beside them. A like that a member
+imported for a channel is the channel's alone.
 """
 
 from collections.abc import Collection, Sequence
@@ -16,6 +17,7 @@ from bot.model.replies import RatingKind
 from bot.store.database import Database, chunks, insert_new
 from bot.store.records import current_ids
 from bot.store.tables import messages, posts, ratings
+from bot.store.tables.taste import IMPORTED
 
 _READ_WHOLE = 2000
 _SAMPLED = 400
@@ -28,6 +30,7 @@ class Opinion:
     paper_id: str
     kind: RatingKind
     at: datetime
+    imported: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,8 +49,8 @@ class Ratings:
     def of(
         self, place: Place, since: datetime | None = None, papers: Collection[str] | None = None
     ) -> list[Opinion]:
-        """A member's opinions, or those given in a channel, oldest first."""
-        where = _standing(place)
+        """A member's opinions, or those given in a channel (not imported for it), oldest first."""
+        where = [*_standing(place), *([~IMPORTED] if place.is_channel else [])]
         if since:
             where.append(ratings.c.at >= since)
         if papers is not None:
@@ -87,7 +90,7 @@ class Ratings:
     def like_all(self, member: Place, paper_ids: Collection[str]) -> int:
         """Like the papers that the member has no opinion of, and count them."""
         judged = select(ratings.c.paper_id).where(
-            ratings.c.member == member.key, ratings.c.kind != "save", ~ratings.c.withdrawn
+            *_standing(member), ratings.c.kind != "save", ~IMPORTED
         )
         act = {"member": member.key, "kind": "like", "at": self._db.now()}
         with self._db.write() as connection:
@@ -100,13 +103,8 @@ class Ratings:
         return len(rows)
 
     def withdraw(self, member: Place, paper_id: str, kinds: Sequence[RatingKind]) -> bool:
-        """Take opinions back. A reaction's row is kept, or a restart would find it anew."""
-        theirs = (
-            ratings.c.member == member.key,
-            ratings.c.paper_id == paper_id,
-            ratings.c.kind.in_(kinds),
-            ~ratings.c.withdrawn,
-        )
+        """Take opinions back. The row of a reaction or an import is kept, or it would come back."""
+        theirs = (*_standing(member), ratings.c.paper_id == paper_id, ratings.c.kind.in_(kinds))
         with self._db.write() as connection:
             gone = connection.execute(delete(ratings).where(*theirs, ratings.c.message == ""))
             kept = connection.execute(update(ratings).where(*theirs).values(withdrawn=True))
@@ -155,17 +153,20 @@ class Ratings:
 
 
 def _standing(place: Place) -> list[ColumnElement[bool]]:
-    column = ratings.c.channel if place.is_channel else ratings.c.member
-    return [column == place.key, ~ratings.c.withdrawn]
+    if place.is_channel:
+        return [ratings.c.channel == place.key, ~ratings.c.withdrawn]
+    is_own = (ratings.c.channel == "") | ~IMPORTED
+    return [ratings.c.member == place.key, is_own, ~ratings.c.withdrawn]
 
 
 def _opinions(connection: Connection, where: list[ColumnElement[bool]]) -> list[Opinion]:
-    query = select(ratings.c.member, ratings.c.paper_id, ratings.c.kind, ratings.c.at).where(*where)
+    its = ratings.c
+    query = select(its.member, its.paper_id, its.kind, its.at, IMPORTED).where(*where)
     latest: dict[tuple[str, str, bool], Opinion] = {}
-    for member, paper_id, kind, at in connection.execute(query.order_by(ratings.c.id)).all():
+    for member, paper_id, kind, at, imported in connection.execute(query.order_by(its.id)).all():
         slot = (member, paper_id, kind == "save")
         latest.pop(slot, None)
-        latest[slot] = Opinion(member, paper_id, kind, at)
+        latest[slot] = Opinion(member, paper_id, kind, at, imported)
     return list(latest.values())
 
 

@@ -13,7 +13,7 @@ ratings = Table(
     text("kind"),
     # The channel that it teaches, if any.
     text("channel", index=True),
-    # The message and emoji, when it is a reaction.
+    # The message and emoji, when it is a reaction. An imported like names its library here.
     text("message", index=True),
     text("emoji"),
     # Taken back by a command while the reaction is still on its message.
@@ -23,3 +23,7 @@ ratings = Table(
         "member", "paper_id", "kind", "channel", "message", "emoji", name="uq_ratings"
     ),
 )
+
+LIBRARY_MARK = "library:"
+IMPORTED = ratings.c.message.startswith(LIBRARY_MARK)
+"""Whether a like comes from an imported file or a Zotero library."""
