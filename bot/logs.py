@@ -18,8 +18,7 @@ _SECRETS = re.compile(
 class _Redacting(logging.Formatter):
     def __init__(self, settings: Settings) -> None:
         super().__init__("%(asctime)s %(levelname)s %(message)s", "%Y-%m-%d %H:%M:%S")
-        tokens = (settings.discord_token, settings.slack_bot_token, settings.slack_app_token)
-        self._tokens = [token for token in tokens if len(token) >= 8]
+        self._tokens = [token for token in settings.secrets if len(token) >= 8]
 
     def format(self, record: logging.LogRecord) -> str:
         text = super().format(record)

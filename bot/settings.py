@@ -2,7 +2,7 @@
 
 import difflib
 import io
-import logging
+import os
 import re
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -21,6 +21,12 @@ from pydantic import (
     ValidationError,
     model_validator,
 )
+from pydantic_settings import (
+    BaseSettings,
+    DotEnvSettingsSource,
+    PydanticBaseSettingsSource,
+    SettingsConfigDict,
+)
 
 from bot.model.errors import SettingsError
 from bot.model.zones import parse_zone
@@ -30,8 +36,7 @@ from recommender.papers.merging import conference_slug
 from recommender.sources import Endpoints, arxiv_category
 from recommender.sources.biorxiv import known_category
 
-log = logging.getLogger(__name__)
-
+_ENV_FILE = Path(".env")
 _REAL = Endpoints()
 _PLAIN_NAMES = ("discord_token", "slack_bot_token", "slack_app_token")
 
@@ -85,7 +90,8 @@ def _token(text: str) -> str:
 
 
 Url = Annotated[str, _address("https", "http")]
-Token = Annotated[str, AfterValidator(_token), Field(repr=False)]
+_IS_TOKEN = AfterValidator(_token)
+Token = Annotated[str, _IS_TOKEN, Field(repr=False)]
 BiorxivCategory = Annotated[str, _checked(partial(known_category, "biorxiv"))]
 MedrxivCategory = Annotated[str, _checked(partial(known_category, "medrxiv"))]
 
@@ -167,6 +173,13 @@ class Settings(BaseModel):
         return self
 
     @property
+    def secrets(self) -> list[str]:
+        """The tokens and keys that are set."""
+        fields = Settings.model_fields.items()
+        tokens = (name for name, field in fields if _IS_TOKEN in field.metadata)
+        return list(filter(None, (getattr(self, name) for name in tokens)))
+
+    @property
     def database(self) -> str:
         return self.database_url or f"sqlite:///{self.home / 'paperowl.db'}"
 
@@ -200,30 +213,57 @@ class Settings(BaseModel):
         ]
 
 
-def read_variables(environment: Mapping[str, str], env_file: Path = Path(".env")) -> dict[str, str]:
-    """The environment wins over the file. An empty value counts as unset."""
-    return {
-        name: value.strip()
-        for layer in (_read(env_file), environment)
-        for name, value in layer.items()
-        if value and value.strip()
-    }
+class _EnvFile(DotEnvSettingsSource):
+    """In any encoding, and with a ``$`` as it stands."""
+
+    def _read_env_file(self, file_path: Path) -> Mapping[str, str | None]:
+        return _read(file_path)
 
 
-def load_settings(environment: Mapping[str, str], env_file: Path = Path(".env")) -> Settings:
-    given = read_variables(environment, env_file)
-    known = [variable(field) for field in Settings.model_fields]
-    for name in given:
-        if name.startswith("PAPEROWL_") and name not in known:
-            for near in difflib.get_close_matches(name, known, n=1, cutoff=0.85):
-                log.warning("%s is not a setting and is ignored; did you mean %s?", name, near)
+class _FromEnvironment(BaseSettings, Settings):
+    model_config = SettingsConfigDict(
+        case_sensitive=True,
+        env_ignore_empty=True,
+        enable_decoding=False,
+        extra="ignore",
+        populate_by_name=False,
+        validate_by_name=False,
+        validate_default=False,
+    )
+
+    @classmethod
+    def settings_customise_sources(  # type: ignore[override]
+        cls, settings_cls: type[BaseSettings], **usual: PydanticBaseSettingsSource
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        file = _EnvFile(settings_cls, env_file=_ENV_FILE)
+        return usual["init_settings"], usual["env_settings"], file
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, given: dict[str, str | None]) -> dict[str, str]:
+        return {name: value.strip() for name, value in given.items() if value and value.strip()}
+
+
+def load_settings(given: Mapping[str, Any] = {}) -> Settings:
+    """Variables that are ``given`` win over the environment, and that over ``.env``."""
     try:
-        return Settings.model_validate({name: given[name] for name in known if name in given})
+        return _FromEnvironment(**given)
     except ValidationError as error:
         raise SettingsError(_sentence(error)) from None
 
 
-def _read(path: Path) -> Mapping[str, str | None]:
+def unknown_variables(likeness: float) -> dict[str, str]:
+    """Those that are set and look like ours, each with the setting that it resembles, if any."""
+    known = list(map(variable, Settings.model_fields))
+    names = (name for name, value in (_read(_ENV_FILE) | os.environ).items() if value)
+    return {
+        name: "".join(difflib.get_close_matches(name, known, n=1, cutoff=likeness))
+        for name in sorted(names)
+        if name.startswith("PAPEROWL_") and name not in known
+    }
+
+
+def _read(path: Path) -> dict[str, str | None]:
     try:
         data = path.read_bytes() if path.is_file() else b""
     except OSError as error:

@@ -1,12 +1,12 @@
 """The manual against the code."""
 
-import argparse
 import re
 from pathlib import Path
 
 import pytest
+import typer
 
-from bot.cli.entry import build_parser
+from bot.cli.entry import app
 from bot.commands.registry import COMMANDS
 
 ROOT = Path(__file__).parent.parent
@@ -32,11 +32,10 @@ def test_the_reference_lists_each_chat_command_with_its_options():
 
 def test_the_reference_lists_each_command_line_command_with_its_flags():
     listed = {u.split()[1]: flags for u, flags in documented().items() if u.startswith("paperowl")}
-    (commands,) = (a for a in build_parser()._actions if isinstance(a, argparse._SubParsersAction))
 
     assert listed == {
-        name: {flag for action in parser._actions[1:] for flag in action.option_strings}
-        for name, parser in commands.choices.items()
+        name: {flag for given in command.params for flag in given.opts if flag.startswith("-")}
+        for name, command in typer.main.get_command(app).commands.items()
     }
 
 

@@ -1,12 +1,14 @@
 """The files around the code say what the code does."""
 
 import ast
+import os
 import re
 import sys
 import tomllib
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
+import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
@@ -14,6 +16,19 @@ from bot.settings import Settings, load_settings, variable
 
 ROOT = Path(__file__).parent.parent
 FIELDS = {variable(field): field for field in Settings.model_fields}
+
+
+@pytest.fixture
+def loaded_from(monkeypatch, tmp_path):
+    for name in FIELDS.keys() & os.environ:
+        monkeypatch.delenv(name)
+    monkeypatch.chdir(tmp_path)
+
+    def load(text):
+        Path(".env").write_text(text, encoding="utf-8")
+        return load_settings()
+
+    return load
 
 
 def read(name):
@@ -24,23 +39,23 @@ def test_the_settings_page_lists_every_setting_once_and_nothing_else():
     assert sorted(re.findall(r"^\| `(\w+)` \|", read("docs/settings.md"), re.M)) == sorted(FIELDS)
 
 
-def test_the_settings_page_gives_the_real_defaults(tmp_path):
+def test_the_settings_page_gives_the_real_defaults(loaded_from):
     from recommender.ranking.encoder import DEFAULT_MODEL
 
     stated = dict(re.findall(r"^\| `(\w+)` \| `([^`]+)` \|", read("docs/settings.md"), re.M))
     assert stated.pop("PAPEROWL_ENCODER") == DEFAULT_MODEL
-    assert load_settings(stated, tmp_path / ".env").model_dump() == Settings().model_dump()
+    text = "".join(f"{name}={value}\n" for name, value in stated.items())
+    assert loaded_from(text).model_dump() == Settings().model_dump()
 
 
-def test_the_example_file_changes_nothing_as_it_is():
-    assert load_settings({}, ROOT / ".env.example").model_dump() == Settings().model_dump()
+def test_the_example_file_changes_nothing_as_it_is(loaded_from):
+    assert loaded_from(read(".env.example")).model_dump() == Settings().model_dump()
 
 
-def test_each_line_of_the_example_file_is_a_setting_that_loads(tmp_path):
+def test_each_line_of_the_example_file_is_a_setting_that_loads(loaded_from):
     lines = re.findall(r"^#?(\w+)=(.*)", read(".env.example"), re.M)
     assert {name for name, _ in lines} <= FIELDS.keys()
-    (tmp_path / ".env").write_text("".join(f"{name}={value}\n" for name, value in lines))
-    loaded = load_settings({}, tmp_path / ".env").model_fields_set
+    loaded = loaded_from("".join(f"{name}={value}\n" for name, value in lines)).model_fields_set
     assert loaded == {FIELDS[name] for name, value in lines if value}
 
 

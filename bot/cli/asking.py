@@ -1,6 +1,5 @@
 """search, similar, recommend and status, for people and for scripts."""
 
-import argparse
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
@@ -10,7 +9,7 @@ from bot.app import App
 from bot.catalogue.resolver import Unsure
 from bot.chat.conversation import catalogue_context
 from bot.chat.interpret import read_query
-from bot.cli.invocation import Invocation, Subcommands, subcommand, tell
+from bot.cli.invocation import Invocation, tell
 from bot.commands.arguments import MAX_QUERY, check_length
 from bot.commands.catalogue_status import catalogue_status
 from bot.commands.details import only_closest
@@ -22,56 +21,38 @@ from bot.model.replies import Reply, plain
 from bot.platforms.terminal.render import Screen
 from recommender import Hit
 
-_MOST = 1000
 
-
-def register(commands: Subcommands) -> None:
-    finding = subcommand(commands, "search", "Search the catalogue", search)
-    finding.add_argument("query", nargs="+", metavar="QUERY")
-    related = subcommand(commands, "similar", "Work related to a paper", similar)
-    related.add_argument("paper", nargs="+", metavar="PAPER")
-    picking = subcommand(commands, "recommend", "Recommend from the papers given", recommend)
-    for flag, required in (("--like", True), ("--dislike", False)):
-        picking.add_argument(
-            flag, nargs="+", action="extend", default=[], required=required, metavar="PAPER"
-        )
-    showing = subcommand(commands, "status", "The catalogue, the ranking and the sources", status)
-    for parser in (finding, related, picking):
-        parser.add_argument("-n", type=_limit, default=10, help="how many at most (default 10)")
-    for parser in (finding, related, picking, showing):
-        parser.add_argument("--json", action="store_true", help="print JSON")
-
-
-def search(call: Invocation) -> None:
-    text = " ".join(call.arguments.query)
+def search(call: Invocation, text: str, limit: int, as_json: bool) -> None:
     check_length(text, MAX_QUERY)
     with _opened(call) as app:
         query = check_searchable(read_query(text, catalogue_context(app.services)))
-        found = app.services.finder.search_or_mend(query, call.arguments.n)
+        found = app.services.finder.search_or_mend(query, limit)
         if found.correction:
             said = "Showing results for" if found.corrected else "Did you mean"
             tell(f"{said}: {found.correction}")
-        _print(call, found.hits, lambda hit: Pick(hit.paper))
+        _print(as_json, found.hits, lambda hit: Pick(hit.paper))
 
 
-def similar(call: Invocation) -> None:
+def similar(call: Invocation, paper: str, limit: int, as_json: bool) -> None:
     with _opened(call) as app:
-        paper_id = _resolve(app, " ".join(call.arguments.paper))
-        _print(call, app.services.picker.similar([paper_id], call.arguments.n))
+        paper_id = _resolve(app, paper)
+        _print(as_json, app.services.picker.similar([paper_id], limit))
 
 
-def recommend(call: Invocation) -> None:
+def recommend(
+    call: Invocation, like: Sequence[str], dislike: Sequence[str], limit: int, as_json: bool
+) -> None:
     with _opened(call) as app:
-        liked = [_resolve(app, text) for text in call.arguments.like]
-        disliked = [_resolve(app, text) for text in call.arguments.dislike]
-        _print(call, app.services.picker.like_these(liked, disliked, call.arguments.n))
+        liked = [_resolve(app, text) for text in like]
+        disliked = [_resolve(app, text) for text in dislike]
+        _print(as_json, app.services.picker.like_these(liked, disliked, limit))
 
 
-def status(call: Invocation) -> None:
+def status(call: Invocation, as_json: bool) -> None:
     with call.open() as app:
         encoding = app.services.encoding
         encoding.load(download=False)
-        if not call.arguments.json:
+        if not as_json:
             lines = catalogue_status(app.services, call.settings.timezone)
             print(Screen.of_stdout().render(Reply(tuple(lines))))
             return
@@ -103,8 +84,8 @@ def _resolve(app: App, text: str) -> str:
     return paper.id
 
 
-def _print(call: Invocation, hits: Sequence[Hit], shown: Callable[[Hit], Pick] = pick) -> None:
-    if call.arguments.json:
+def _print(as_json: bool, hits: Sequence[Hit], shown: Callable[[Hit], Pick] = pick) -> None:
+    if as_json:
         print(json.dumps([_as_json(hit) for hit in hits], indent=1, ensure_ascii=False))
     elif hits:
         cards = tuple(replace(card(shown(hit)), number=n) for n, hit in enumerate(hits, 1))
@@ -130,9 +111,3 @@ def _as_json(hit: Hit) -> dict[str, Any]:
         "abstract_is_summary": paper.abstract_is_summary,
         "title_is_label": paper.title_is_label,
     }
-
-
-def _limit(text: str) -> int:
-    if not (text.isdecimal() and 1 <= int(text) <= _MOST):
-        raise argparse.ArgumentTypeError(f"give a whole number from 1 to {_MOST}")
-    return int(text)

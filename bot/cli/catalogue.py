@@ -1,50 +1,32 @@
 """import, fetch and export."""
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
-from bot.cli.invocation import Invocation, Subcommands, subcommand, tell
+from bot.cli.invocation import Invocation, tell
+from bot.cli.progress import progress_bar
 from bot.model.errors import Refusal
 from bot.model.replies import counted
 from bot.platforms.terminal.render import safe
 from recommender.formats import EXTENSIONS, read_file, write
 
 _SKIPPED_SHOWN = 20
-_PROGRESS_EVERY = 5000
 
 
-def register(commands: Subcommands) -> None:
-    parser = subcommand(commands, "import", "Add the papers in files to the catalogue", import_)
-    parser.add_argument("files", nargs="+", type=Path, metavar="FILE")
-    parser = subcommand(commands, "fetch", "Harvest the sources now", fetch)
-    parser.add_argument(
-        "source",
-        nargs="?",
-        metavar="SOURCE",
-        help="such as arxiv, arxiv:cs.RO or iclr-2026 (default: all that are set up)",
-    )
-    parser = subcommand(commands, "export", "Write the catalogue out", export)
-    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="default: print it")
-    parser.add_argument(
-        "--format", choices=sorted(EXTENSIONS), help="default: by FILE's ending, or bibtex"
-    )
-
-
-def import_(call: Invocation) -> None:
+def import_(call: Invocation, files: Sequence[Path]) -> None:
     # Every file is read before any is stored, so that a wrong one leaves nothing half done.
     readings = []
-    for path in call.arguments.files:
-        readings.append((path, read_file(path)))
-        if len(readings[-1][1].papers) >= _PROGRESS_EVERY:
-            tell(f"Read {path}")
+    with progress_bar("Reading", "files", len(files)) as bar:
+        for path in files:
+            readings.append((path, read_file(path)))
+            bar.update()
     with call.open() as app:
         for path, reading in readings:
-
-            def progress(done: int, path: Path = path, total: int = len(reading.papers)) -> None:
-                if done % _PROGRESS_EVERY == 0:
-                    tell(f"{path}: {done:,} of {total:,}")
-
-            tally = app.store.intake.add(reading.papers, pinned=True, progress=progress)
+            with progress_bar(path.name, "papers", len(reading.papers)) as bar:
+                tally = app.store.intake.add(
+                    reading.papers, pinned=True, progress=lambda done: bar.update(done - bar.n)
+                )
             print(
                 f"{path}: {tally.added:,} added, {tally.updated:,} updated, "
                 f"{tally.unchanged:,} unchanged, {len(reading.skipped):,} skipped."
@@ -58,8 +40,8 @@ def import_(call: Invocation) -> None:
         print(f"The catalogue holds {counted(app.store.papers.count(), 'paper')}.")
 
 
-def fetch(call: Invocation) -> int:
-    wanted, failed = call.arguments.source, False
+def fetch(call: Invocation, wanted: str) -> int:
+    failed = False
     with call.open() as app:
         harvester = app.services.harvester
         sources = harvester.sources()
@@ -78,10 +60,9 @@ def fetch(call: Invocation) -> int:
     return int(failed)
 
 
-def export(call: Invocation) -> None:
-    path: Path | None = call.arguments.file
+def export(call: Invocation, path: Path | None, format_: str | None) -> None:
     endings = {ending: name for name, ending in EXTENSIONS.items()}
-    format_ = call.arguments.format or (endings.get(path.suffix.lower()) if path else "bibtex")
+    format_ = format_ or (endings.get(path.suffix.lower()) if path else "bibtex")
     if format_ is None:
         raise Refusal(f"{path} ends in none of {', '.join(endings)}; name a --format.")
     with call.open() as app:

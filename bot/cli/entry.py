@@ -1,53 +1,214 @@
-"""Reading the command line, and ending on one sentence when something is wrong."""
+"""The commands and their flags. Each imports its work when it runs, so that help is quick."""
 
-import argparse
 import io
 import logging
-import os
 import sys
 from collections.abc import Sequence
-from importlib.metadata import version
+from pathlib import Path
+from typing import Annotated, Literal
 
-from bot.cli import asking, catalogue, operating, serving, slack
-from bot.cli.invocation import Invocation
-from bot.logs import configure_logging
+import typer
+from typer import Argument, Context, Option
+
+from bot.cli.invocation import Commands, Invocation, TakingWords, tell
 from bot.model.clock import Clock, system_clock
-from bot.settings import Settings, load_settings
-from recommender import PaperowlError
+
+Format = Literal["bibtex", "csv", "jsonl", "ris"]
+File = Annotated[Path, Argument(help="The backup")]
+Limit = Annotated[int, Option("-n", min=1, max=1000, metavar="N", help="How many at most")]
+Json = Annotated[bool, Option("--json", help="Print JSON")]
+
+app = typer.Typer(
+    cls=Commands,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
 
 
 def main(argv: Sequence[str] | None = None, clock: Clock = system_clock) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    parser = build_parser()
-    arguments = parser.parse_args(argv)
-    if "handler" not in arguments:
-        parser.print_help()
-        return 0
     try:
-        settings = Settings() if "reads_settings" in arguments else load_settings(os.environ)
-        configure_logging(settings)
-        status: int | None = arguments.handler(Invocation(arguments, settings, clock))
-        sys.stdout.flush()
-    except PaperowlError as error:
+        typer.main.get_command(app).main(argv, "paperowl", obj=Invocation(clock))
+    except SystemExit as ending:
+        return int(ending.code or 0)
+    except Exception as error:
+        from recommender import PaperowlError
+
+        if not isinstance(error, PaperowlError):
+            raise
         logging.getLogger(__name__).debug("The cause in full", exc_info=error)
-        print(error, file=sys.stderr)
+        tell(str(error))
         return 1
-    except KeyboardInterrupt:
-        return 130
-    except BrokenPipeError:  # The reader, such as head, has seen enough.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
-    return status or 0
+    return 0
 
 
-def build_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="paperowl", description="A Discord and Slack bot that finds research papers."
-    )
-    parser.add_argument("--version", action="version", version=version("paperowl"))
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for module in (serving, asking, catalogue, operating, slack):
-        module.register(commands)
-    return parser
+@app.callback(invoke_without_command=True)
+def paperowl(
+    context: Context,
+    version: Annotated[bool, Option("--version", help="Show the version and exit.")] = False,
+) -> None:
+    """A Discord and Slack bot that finds research papers."""
+    if version:
+        from importlib import metadata
+
+        print(metadata.version("paperowl"))
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        print(context.get_help())
+
+
+@app.command()
+def run(context: Context) -> None:
+    """Serve each platform that has a token, or else chat here"""
+    from bot.cli import serving
+
+    serving.run(context.obj)
+
+
+@app.command()
+def chat(
+    context: Context, user: Annotated[str, Option(metavar="NAME", help="Who you are")] = "me"
+) -> None:
+    """Chat in the terminal; reads piped lines too"""
+    from bot.cli import serving
+
+    serving.chat(context.obj, user)
+
+
+@app.command(cls=TakingWords)
+def search(
+    context: Context,
+    query: Annotated[list[str], Argument(help='Plain words, "a phrase", -unwanted')],
+    limit: Limit = 10,
+    as_json: Json = False,
+) -> None:
+    """Search the catalogue"""
+    from bot.cli import asking
+
+    asking.search(context.obj, " ".join(query), limit, as_json)
+
+
+@app.command(cls=TakingWords)
+def similar(
+    context: Context,
+    paper: Annotated[list[str], Argument(help="A link, an id or a title")],
+    limit: Limit = 10,
+    as_json: Json = False,
+) -> None:
+    """Work related to a paper"""
+    from bot.cli import asking
+
+    asking.similar(context.obj, " ".join(paper), limit, as_json)
+
+
+@app.command(cls=TakingWords)
+def recommend(
+    context: Context,
+    like: Annotated[list[str], Option(metavar="PAPER...", help="Links, ids or titles")],
+    dislike: Annotated[list[str] | None, Option(metavar="PAPER...", help="The same")] = None,
+    limit: Limit = 10,
+    as_json: Json = False,
+) -> None:
+    """Recommend from the papers given"""
+    from bot.cli import asking
+
+    asking.recommend(context.obj, like, dislike or [], limit, as_json)
+
+
+@app.command()
+def status(context: Context, as_json: Json = False) -> None:
+    """The catalogue, the ranking and the sources"""
+    from bot.cli import asking
+
+    asking.status(context.obj, as_json)
+
+
+@app.command("import")
+def import_(
+    context: Context, files: Annotated[list[Path], Argument(help="Such as .bib, .ris or .csv")]
+) -> None:
+    """Add the papers in files to the catalogue"""
+    from bot.cli import catalogue
+
+    catalogue.import_(context.obj, files)
+
+
+@app.command()
+def fetch(
+    context: Context,
+    source: Annotated[
+        str, Argument(help="Such as arxiv, arxiv:cs.RO or iclr-2026; else all that are set up")
+    ] = "",
+) -> None:
+    """Harvest the sources now"""
+    from bot.cli import catalogue
+
+    raise typer.Exit(catalogue.fetch(context.obj, source))
+
+
+@app.command()
+def export(
+    context: Context,
+    file: Annotated[Path | None, Argument(help="Without one, it is printed")] = None,
+    format_: Annotated[
+        Format | None, Option("--format", help="Else by FILE's ending, or bibtex")
+    ] = None,
+) -> None:
+    """Write the catalogue out"""
+    from bot.cli import catalogue
+
+    catalogue.export(context.obj, file, format_)
+
+
+@app.command()
+def doctor(context: Context) -> None:
+    """Check the set-up, and say how to mend it"""
+    from bot.cli import operating
+
+    raise typer.Exit(operating.doctor(context.obj))
+
+
+@app.command()
+def backup(
+    context: Context,
+    file: File,
+    force: Annotated[bool, Option("--force", help="Replace FILE if it exists")] = False,
+) -> None:
+    """Save all data to a file; the bot may run"""
+    from bot.cli import operating
+
+    operating.backup(context.obj, file, force)
+
+
+@app.command()
+def restore(
+    context: Context,
+    file: File,
+    force: Annotated[bool, Option("--force", help="Replace the data that is here")] = False,
+) -> None:
+    """Put a backup's data in this installation"""
+    from bot.cli import operating
+
+    operating.restore(context.obj, file, force)
+
+
+@app.command()
+def get_encoder(
+    context: Context,
+    seconds: Annotated[int, Option(metavar="N", help="Give up after this long")] = 60,
+) -> None:
+    """Download the sentence encoder now"""
+    from bot.cli import operating
+
+    operating.get_encoder(context.obj, seconds)
+
+
+@app.command()
+def slack_manifest() -> None:
+    """Print the manifest to create the Slack app from"""
+    from bot.cli import slack
+
+    slack.show()

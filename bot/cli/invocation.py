@@ -1,35 +1,67 @@
-"""What a subcommand is given, and how it declares itself."""
+"""What a command is given, and where its output goes."""
 
-import argparse
+import os
+import re
 import sys
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import TypeAlias
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
-from bot.app import App
+from typer.core import TyperCommand, TyperGroup
+
 from bot.model.clock import Clock
-from bot.settings import Settings
 
-Subcommands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+if TYPE_CHECKING:
+    from bot.app import App
+    from bot.settings import Settings
+
+_TAKE_SEVERAL = ("--like", "--dislike")
 
 
-@dataclass(frozen=True, slots=True)
 class Invocation:
-    arguments: argparse.Namespace
-    settings: Settings
-    clock: Clock
+    def __init__(self, clock: Clock) -> None:
+        self.clock = clock
 
-    def open(self) -> App:
+    @cached_property
+    def settings(self) -> "Settings":
+        from bot import logs
+        from bot.settings import load_settings, unknown_variables
+
+        for name, meant in unknown_variables(likeness=0.85).items():
+            if meant:
+                tell(f"{name} is not a setting and is ignored; did you mean {meant}?")
+        logs.configure_logging(settings := load_settings())
+        return settings
+
+    def open(self) -> "App":
+        from bot.app import App
+
         return App(self.settings, self.clock)
 
 
-def subcommand(
-    commands: Subcommands, name: str, help_: str, handler: Callable[[Invocation], int | None]
-) -> argparse.ArgumentParser:
-    """A handler returns its exit status, or nothing for success."""
-    parser = commands.add_parser(name, help=help_, description=help_)
-    parser.set_defaults(handler=handler)
-    return parser
+class Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> None:
+        try:
+            super().invoke(ctx)
+            sys.stdout.flush()
+        except BrokenPipeError:  # The reader, such as head, has seen enough.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+class TakingWords(TyperCommand):
+    """Reads ``--like A B`` as two papers, and ``"-image diffusion"`` or ``-5`` as text."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        spelt_out: list[str] = []
+        flag = ""
+        for word in args:
+            if re.fullmatch(r"(?s)-[\d.]+|-[^-].* .*", word):
+                word = f" {word}"
+            if word.startswith("-"):
+                flag = word
+            elif flag in _TAKE_SEVERAL and spelt_out[-1] != flag:
+                spelt_out.append(flag)
+            spelt_out.append(word)
+        return super().parse_args(ctx, spelt_out)
 
 
 def tell(text: str) -> None:

@@ -1,33 +1,18 @@
 """doctor, backup, restore and get-encoder."""
 
-import os
 import threading
+from collections.abc import Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager
 from pathlib import Path
 
 import seeds
 from bot.app import make_home
-from bot.cli.invocation import Invocation, Subcommands, subcommand, tell
+from bot.cli.invocation import Invocation, tell
+from bot.cli.progress import progress_bar
 from bot.model.errors import Refusal
 from bot.model.replies import counted
 from bot.store import backup as backups
-
-_PROGRESS_EVERY = 100_000
-
-
-def register(commands: Subcommands) -> None:
-    parser = subcommand(commands, "doctor", "Check the set-up, and say how to mend it", doctor)
-    parser.set_defaults(reads_settings=True)
-    parser = subcommand(commands, "backup", "Save all data to a file; the bot may run", backup)
-    parser.add_argument("file", type=Path, metavar="FILE")
-    parser.add_argument("--force", action="store_true", help="replace FILE if it exists")
-    parser = subcommand(commands, "restore", "Put a backup's data in this installation", restore)
-    parser.add_argument("file", type=Path, metavar="FILE")
-    parser.add_argument("--force", action="store_true", help="replace the data that is here")
-    parser = subcommand(commands, "get-encoder", "Download the sentence encoder now", get_encoder)
-    parser.add_argument(
-        "--seconds", type=int, default=60, metavar="N", help="give up after this long (default: 60)"
-    )
 
 
 def doctor(call: Invocation) -> int:
@@ -35,38 +20,38 @@ def doctor(call: Invocation) -> int:
     from bot.platforms.terminal.render import safe
 
     problems = 0
-    for finding in examine(os.environ, call.clock):
+    for finding in examine(call.clock):
         print(safe(str(finding)), flush=True)
         problems += finding.verdict == "FAIL"
     print(f"\n{counted(problems, 'problem')} to mend." if problems else "\nNo problem found.")
     return int(problems > 0)
 
 
-def backup(call: Invocation) -> None:
-    file = call.arguments.file
-    contents = backups.back_up(
-        call.settings.database, file, overwrite=call.arguments.force, progress=_progress
-    )
+def backup(call: Invocation, file: Path, force: bool) -> None:
+    with _copying() as progress:
+        contents = backups.back_up(call.settings.database, file, overwrite=force, progress=progress)
     print(f"Saved {_listed(contents)} to {file}.")
 
 
-def restore(call: Invocation) -> None:
-    make_home(call.settings)
-    contents = backups.restore(
-        call.settings.database,
-        call.arguments.file,
-        call.settings.home,
-        starters=[paper.id for paper, _ in seeds.load()],
-        force=call.arguments.force,
-        progress=_progress,
-    )
+def restore(call: Invocation, file: Path, force: bool) -> None:
+    make_home(settings := call.settings)
+    starters = [paper.id for paper, _ in seeds.load()]
+    with _copying() as progress:
+        contents = backups.restore(
+            settings.database,
+            file,
+            settings.home,
+            starters=starters,
+            force=force,
+            progress=progress,
+        )
     print(f"Restored {_listed(contents)}.")
 
 
-def get_encoder(call: Invocation) -> None:
+def get_encoder(call: Invocation, seconds: int) -> None:
     from recommender import load_encoder
 
-    settings, seconds = call.settings, call.arguments.seconds
+    settings = call.settings
     if settings.offline or settings.encoder.lower() == "off":
         why = "PAPEROWL_OFFLINE is set" if settings.offline else "PAPEROWL_ENCODER is off"
         tell(f"The encoder is not downloaded, because {why}.")
@@ -98,6 +83,7 @@ def _listed(contents: backups.Contents) -> str:
     )
 
 
-def _progress(table: str, rows: int) -> None:
-    if rows % _PROGRESS_EVERY == 0:
-        tell(f"{table}: {rows:,} rows so far")
+@contextmanager
+def _copying() -> Iterator[backups.Progress]:
+    with progress_bar("Copying", "rows") as bar:
+        yield lambda _, rows: bar.update(rows)

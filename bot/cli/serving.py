@@ -6,10 +6,8 @@ import logging
 from threadpoolctl import threadpool_limits
 
 from bot.app import App
-from bot.cli.invocation import Invocation, Subcommands, subcommand, tell
+from bot.cli.invocation import Invocation, tell
 from bot.platforms import Platform
-
-DEFAULT_USER = "me"
 
 _NO_TOKEN = (
     "No token is set, so this is the terminal chat. To serve Discord, put DISCORD_TOKEN in .env\n"
@@ -19,24 +17,18 @@ _NO_TOKEN = (
 _GREETING = "🦉 Ask in plain words, or try /recommend, /subscribe or /help. /quit leaves.\n"
 
 
-def register(commands: Subcommands) -> None:
-    subcommand(commands, "run", "Serve each platform that has a token, or else chat here", run)
-    parser = subcommand(commands, "chat", "Chat in the terminal; reads piped lines too", chat)
-    parser.add_argument("--user", default=DEFAULT_USER, metavar="NAME", help="who you are")
-
-
 def run(call: Invocation) -> None:
     with call.open() as app:
         platforms = app.platforms()
         if not platforms:
             tell(_NO_TOKEN)
-        _serve(app, platforms or [_terminal(app, DEFAULT_USER)])
+        _serve(app, platforms or [_terminal(app, "me")])
 
 
-def chat(call: Invocation) -> None:
+def chat(call: Invocation, user: str) -> None:
     # The health port belongs to the bot that may be running beside this chat.
     with App(call.settings.model_copy(update={"health_port": 0}), call.clock) as app:
-        _serve(app, [_terminal(app, call.arguments.user)])
+        _serve(app, [_terminal(app, user)])
 
 
 def _serve(app: App, platforms: list[Platform]) -> None:

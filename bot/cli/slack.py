@@ -2,7 +2,7 @@
 
 import json
 
-from bot.cli.invocation import Invocation, Subcommands, subcommand, tell
+from bot.cli.invocation import tell
 from bot.platforms.slack.manifest import manifest
 
 _STEPS = """
@@ -13,10 +13,6 @@ _STEPS = """
 4. Put both in .env, and start `paperowl run`."""
 
 
-def register(commands: Subcommands) -> None:
-    subcommand(commands, "slack-manifest", "Print the manifest to create the Slack app from", show)
-
-
-def show(call: Invocation) -> None:
+def show() -> None:
     print(json.dumps(manifest(), indent=2), flush=True)
     tell(_STEPS)

@@ -1,7 +1,7 @@
 """Every check in turn. None stops the rest."""
 
 import asyncio
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
 
@@ -19,8 +19,8 @@ from recommender import PaperowlError
 Check = Callable[[], Iterable[Finding]]
 
 
-def examine(environment: Mapping[str, str], clock: Clock) -> Iterator[Finding]:
-    settings, wrong, findings = check_settings(environment)
+def examine(clock: Clock) -> Iterator[Finding]:
+    settings, wrong, findings = check_settings()
     configure_logging(settings)
     yield from findings
     with ExitStack() as stack:

@@ -31,8 +31,8 @@ from bot.store.checkup import is_in_use, stored_revision
 from bot.store.database import Database, translated
 from bot.store.tables import counters, metadata, papers
 
-Progress = Callable[[str, int], None]
-"""Called with a table's name and how many of its rows have been copied."""
+Progress = Callable[[str, int], object]
+"""Called with a table's name and how many more of its rows have been copied."""
 
 _ROWS_AT_ONCE = 5000
 # Tables that have rows in an installation that nobody has used.
@@ -158,13 +158,11 @@ def _replace(source: Connection, target: Connection, progress: Progress) -> None
 
 
 def _copy(found: Table, source: Connection, target: Connection, progress: Progress) -> None:
-    done = 0
     query = select(found).execution_options(yield_per=_ROWS_AT_ONCE)
     with source.execute(query) as result:
         for rows in result.mappings().partitions():
             target.execute(insert(found), [{k: _storable(v) for k, v in r.items()} for r in rows])
-            done += len(rows)
-            progress(found.name, done)
+            progress(found.name, len(rows))
 
 
 def _storable(value: Any) -> Any:

@@ -18,7 +18,7 @@ from tests.support.slack_rates import SECOND
 
 _PRELOADED = [
     __name__,
-    "bot.cli",
+    "bot.cli.serving",
     "bot.runner",
     "bot.platforms.discord.client",
     "bot.platforms.slack.client",

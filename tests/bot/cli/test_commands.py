@@ -2,13 +2,14 @@ import gzip
 import json
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
 
 import seeds
 from bot.cli import main
-from recommender.formats import write
+from recommender.formats import EXTENSIONS, write
 from tests.support.papers import make_paper, make_papers
 
 CORAL, GLACIER = make_paper("coral", 0), make_paper("glacier", 0)
@@ -17,7 +18,7 @@ CORAL, GLACIER = make_paper("coral", 0), make_paper("glacier", 0)
 @pytest.fixture
 def paperowl(capsys, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("bot.cli.entry.configure_logging", lambda settings: None)
+    monkeypatch.setattr("bot.logs.configure_logging", lambda settings: None)
     Path("papers.jsonl.gz").write_bytes(gzip.compress(write(make_papers(5), "jsonl").encode()))
 
     def run(*arguments, status=0):
@@ -113,3 +114,52 @@ def test_run_without_a_token_is_a_chat_that_reads_piped_lines(tmp_path):
         "Papers for",
     ):
         assert said in done.stdout
+
+
+def test_a_flag_takes_several_papers_and_may_be_repeated(paperowl):
+    paperowl("import", "papers.jsonl.gz")
+    apart = paperowl("recommend", "--like", CORAL.id, "--like", GLACIER.id, "--json")
+
+    assert {hit["title"].split()[0] for hit in apart} == {"Coral", "Glacier"}
+    assert paperowl("recommend", "--json", "--like", CORAL.id, GLACIER.id, "-n10") == apart
+
+
+def test_a_query_may_begin_with_a_dash(paperowl):
+    paperowl("import", "papers.jsonl.gz")
+
+    assert len(paperowl("search", "-mountain coral", "--json")) == 5
+    assert paperowl("search", "-coral coral", "--json") == []
+
+
+@pytest.mark.parametrize("wrong", ["search", "search x -n 0", "recommend", "export --format doc"])
+def test_wrong_usage_ends_with_status_2(paperowl, wrong):
+    assert "Usage: paperowl" in paperowl(*wrong.split(), status=2)
+
+
+def test_help_and_the_version_are_no_failures(paperowl):
+    assert "slack-manifest" in paperowl() == paperowl("-h") == paperowl("--help")
+    assert paperowl("--version") == version("paperowl") + "\n"
+    assert all(name in paperowl("export", "-h") for name in EXTENSIONS)
+
+
+def test_help_imports_none_of_the_heavy_libraries():
+    script = "import sys, bot.cli; bot.cli.main(['search', '-h']); print(*sys.modules)"
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+
+    assert "typer" in done.stdout.split()
+    assert not {"numpy", "pydantic", "sqlalchemy", "recommender"} & set(done.stdout.split())
+
+
+def test_the_shell_completes_commands(paperowl, monkeypatch):
+    asked = {"_PAPEROWL_COMPLETE": "complete_bash", "COMP_WORDS": "paperowl re", "COMP_CWORD": "1"}
+    for name, value in asked.items():
+        monkeypatch.setenv(name, value)
+
+    assert paperowl().split() == ["recommend", "restore"]
+
+
+def test_an_import_shows_a_bar_on_a_terminal(capsys, paperowl, monkeypatch):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+
+    assert main(["import", "papers.jsonl.gz"]) == 0
+    assert "papers.jsonl.gz:   0%|" in capsys.readouterr().err

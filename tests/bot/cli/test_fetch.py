@@ -28,7 +28,7 @@ class Services(ArxivStandIn):
 @pytest.fixture
 async def services(clock, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("bot.cli.entry.configure_logging", lambda settings: None)
+    monkeypatch.setattr("bot.logs.configure_logging", lambda settings: None)
     monkeypatch.setattr("recommender.sources.http.ARXIV_PAUSE", 0)
     async with Services(clock) as server:
         others = {f"PAPEROWL_{n}_URL": f"http://{server.address}/x" for n in ("PUBMED", "BIORXIV")}

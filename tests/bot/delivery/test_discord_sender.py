@@ -11,7 +11,7 @@ from bot.model.replies import say
 from bot.platforms.discord import identity
 from bot.platforms.discord.client import point_at
 from bot.platforms.discord.sender import DiscordSender
-from bot.settings import load_settings
+from bot.settings import Settings
 from tests.support.discord_standin import ANN, TOKEN, DiscordStandIn, Fault
 from tests.support.discord_world import FORUM
 from tests.support.fake_sender import subscribe, tick
@@ -39,7 +39,7 @@ async def sender(discord, monkeypatch, tmp_path):
         (library.gateway.DiscordWebSocket, "DEFAULT_GATEWAY"),
     ]:
         monkeypatch.setattr(owner, name, getattr(owner, name))
-    point_at(load_settings(discord.environment, tmp_path / ".env"))
+    point_at(Settings.model_validate(discord.environment))
     async with library.Client(intents=library.Intents.none()) as client:
         await client.login(TOKEN)
         made = DiscordSender(client, {})
