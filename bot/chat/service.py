@@ -23,6 +23,7 @@ from bot.delivery.dispatcher import Dispatcher
 from bot.model.errors import Refusal, StoreError
 from bot.model.places import Place
 from bot.model.replies import File, Reply, command, line
+from bot.model.signals import with_signals
 from bot.model.zones import suggest_zones
 from recommender.formats import UPLOAD_LIMITS
 from recommender.papers.identifiers import find_identifiers
@@ -147,6 +148,8 @@ def _take_turn(handler: Handler, request: Request) -> tuple[Reply, str]:
         reply, outcome = explain(error)
     if reply is SILENCE or outcome == "failed":
         return reply, outcome
+    signals = request.store.signals.of(card.paper_id for card in reply.cards)
+    reply = with_signals(reply, signals)
     lines = reply.lines if is_current else (*reply.lines, _STILL_INDEXING)
     reply = replace(reply, lines=lines, confidential=request.confidential)
     with suppress(StoreError):  # The answer stands, though a follow-up may miss it.

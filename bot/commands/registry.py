@@ -12,6 +12,7 @@ from bot.commands import (
     rating,
     recommending,
     rules,
+    saving,
     searching,
     status,
     subscribing,
@@ -26,7 +27,7 @@ from recommender.papers.text import shorten
 
 SECTIONS = {
     "Ask": searching.COMMANDS + recommending.COMMANDS + details.COMMANDS,
-    "Teach": rating.COMMANDS + library.COMMANDS + own_papers.COMMANDS,
+    "Teach": rating.COMMANDS + saving.COMMANDS + library.COMMANDS + own_papers.COMMANDS,
     "Digests": subscribing.COMMANDS,
     "Steer": interests.COMMANDS + rules.COMMANDS,
     "Together": group.COMMANDS + voting.COMMANDS + conference.COMMANDS,

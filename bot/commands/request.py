@@ -82,6 +82,10 @@ class Caller:
     """What must not be overheard goes by direct message, since it cannot be hidden here."""
     surface: str = ""
     """Names a place outside any chat, such as Slack's Home tab."""
+    name: str = ""
+    """The member's display name where they ask."""
+    bot_absent: bool = False
+    """On Discord, a place without the bot, reached by the member's own install: no channel."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -166,6 +170,11 @@ class Request:
         self.conversation = replace(self.conversation, focus=paper_id)
 
     def channel(self) -> Place:
+        if self.caller.bot_absent:
+            raise Refusal(
+                "That is for a channel that I am in, and I have not been added here. You can "
+                "still search, rate and save for yourself."
+            )
         if self.caller.channel is None:
             raise Refusal("That is for a channel; use it in one.")
         return self.caller.channel

@@ -13,7 +13,10 @@ from bot.store.outbox import Outbox
 from bot.store.papers import Papers
 from bot.store.personal import PersonalData
 from bot.store.ratings import Ratings
+from bot.store.reading_lists import ReadingLists
 from bot.store.scratch import Scratch
+from bot.store.shares import Shares
+from bot.store.signals import SignalStore
 from bot.store.sources import Sources
 from bot.store.subscriptions import Subscriptions
 from bot.store.undo import Undo
@@ -40,6 +43,9 @@ class Store:
         self.conversations = Conversations(self.scratch)
         self.undo = Undo(database, self.scratch)
         self.clock_jumps = ClockJumps(database, self.scratch)
+        self.shares = Shares(database)
+        self.signals = SignalStore(database)
+        self.reading_lists = ReadingLists(database)
         self.personal = PersonalData(database)
 
     def close(self) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import Column, Table, delete, select, update
 
 from bot.model.places import Place
-from bot.store import erasures, tables
+from bot.store import erasures, shares, tables
 from bot.store.database import Database, advance
 from bot.store.relinking import remove
 from bot.store.tables import papers
@@ -40,6 +40,7 @@ class PersonalData:
         with self._db.write() as connection:
             erasures.mark(connection, member, self._db.now())
             advance(connection, "revision", by=0)
+            shares.unname_unsent(connection, member)
             for column in reversed(marked("theirs")):
                 connection.execute(delete(column.table).where(column == member.key))
             for column in marked("started"):
