@@ -13,6 +13,7 @@ from concurrent.futures import Future
 from typing import NamedTuple
 
 import httpx
+from tenacity import Retrying, retry_if_exception_type, stop_after_attempt
 
 from recommender.sources.base import SourceError
 from recommender.sources.pacing import Pacer
@@ -90,13 +91,17 @@ class HttpClient:
         url = web_address(address, service)
         if params:
             url = url.copy_merge_params(params)
-        deadline = None if patient else time.monotonic() + self._hurried_deadline
-        for back_off in BACK_OFF if patient else ():
-            try:
-                return self._follow(url, service, deadline, back_off)
-            except PassingError:
-                continue
-        return self._follow(url, service, deadline, 0.0)
+        if not patient:
+            return self._follow(url, service, time.monotonic() + self._hurried_deadline, 0.0)
+        # The pacer does the waiting, so that it holds for every caller and ends at ``close``.
+        back_offs = iter(BACK_OFF)
+        retrying = Retrying(
+            retry=retry_if_exception_type(PassingError),
+            stop=stop_after_attempt(len(BACK_OFF) + 1),
+            sleep=lambda _: None,
+            reraise=True,
+        )
+        return retrying(lambda: self._follow(url, service, None, next(back_offs, 0.0)))
 
     def send(
         self,
