@@ -60,11 +60,12 @@ def listed_card(choice: Pick, number: int, marks: str, compact: bool = True) -> 
     """If ``compact``, it leaves room for four others on a phone."""
     paper = choice.paper
     first_author = shorten(paper.authors[0], 30) if paper.authors else ""
+    byline = joined(first_author + " et al." * (len(paper.authors) > 1), _details(paper, 0))
     return replace(
         card(choice, length=_BRIEF if compact else _GIST),
         number=number,
         marks=marks,
-        byline=joined(first_author + " et al." * (len(paper.authors) > 1), _details(paper, 0)),
+        byline=byline if compact else "",
     )
 
 

@@ -10,8 +10,8 @@ from recommender import Paper
 from recommender.papers.code import code_link, repository_in
 from recommender.papers.text import shorten
 
-_ORGANISATION = 32
-_CLAIM = 48
+_LINE, _COMPACT_LINE = 120, 52
+_ORGANISATION, _CLAIM = 34, 38
 _CLAUSE_END = re.compile(r"[;|\n]|[,.](?:\s|$)")
 _ACCEPTED = re.compile(
     r"\b(?:accepted|to appear|to be (?:published|presented)|published|camera[- ]ready)\b", re.I
@@ -46,7 +46,10 @@ def known_code(paper: Paper, signals: Signals | None) -> tuple[str, bool]:
 
 def with_signals(reply: Reply, known: Mapping[str, Signals]) -> Reply:
     """The reply with the line on each card whose paper is in ``known``."""
-    cards = (_marked(c, known[c.paper_id]) if c.paper_id in known else c for c in reply.cards)
+    cards = (
+        _marked(card, known[card.paper_id], bool(reply.menu)) if card.paper_id in known else card
+        for card in reply.cards
+    )
     return replace(reply, cards=tuple(cards)) if known else reply
 
 
@@ -59,22 +62,27 @@ def claimed_venue(comment: str) -> str:
     return ""
 
 
-def _marked(card: Card, signals: Signals) -> Card:
-    upvotes = f"▲ {signals.upvotes:,}" if signals.upvotes else ""
-    citations = counted(signals.citations, "citation") if signals.citations else ""
-    claim = shorten(claimed_venue(signals.comment), _CLAIM)
-    said = joined(
-        upvotes and f"{upvotes} on Hugging Face",
-        citations and citations + f" ({signals.counted_by})" * bool(signals.counted_by),
-        shorten(signals.organisation, _ORGANISATION),
-        claim and f"Authors say “{claim}”",
-    )
+def _marked(card: Card, signals: Signals, in_list: bool) -> Card:
+    """A compact card has one line to spare. If its reason takes that, the byline has the counts."""
     links, (code, is_guess) = card.links, _listed_code(signals)
-    if code and all(span.text != "Code" for span in links):
+    if code and not any(span.text.startswith("Code") for span in links):
         named = link("Code (unconfirmed)" if is_guess else "Code", code)
-        links = line(*links, Span(" · ") if links else "", named)
-    byline = card.byline and joined(card.byline, upvotes, citations)
-    return replace(card, signals=said, links=links, byline=byline)
+        card = replace(card, links=line(*links, Span(" · ") if links else "", named))
+    is_compact = in_list and bool(card.byline)
+    upvotes = f"▲ {counted(signals.upvotes, 'upvote')}" if signals.upvotes else ""
+    citations = counted(signals.citations, "citation") if signals.citations else ""
+    if is_compact and (card.why or card.label):
+        count = f"▲ {signals.upvotes:,}" if signals.upvotes else citations
+        return replace(card, byline=joined(card.byline, count))
+    if not is_compact:
+        upvotes = upvotes and f"{upvotes} on Hugging Face"
+        citations += f" ({signals.counted_by})" if citations and signals.counted_by else ""
+    said, width = joined(upvotes, citations), _COMPACT_LINE if is_compact else _LINE
+    claim = shorten(claimed_venue(signals.comment), _CLAIM)
+    for part in (claim and f"Authors say “{claim}”", shorten(signals.organisation, _ORGANISATION)):
+        if len(joined(said, part)) <= width:
+            said = joined(said, part)
+    return replace(card, signals=said)
 
 
 def _listed_code(signals: Signals) -> tuple[str, bool]:

@@ -2,21 +2,37 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import UTC, date
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, timedelta
 from typing import Any, Literal
 
+from pydantic import TypeAdapter
 from sqlalchemy import Connection, delete, select
 
 from bot.model.signals import Signals
 from bot.store.database import Database, advance, chunks, insert_unless_there
 from bot.store.records import current_ids
+from bot.store.scratch import Scratch
 from bot.store.tables.attention import signals
+from recommender.papers.code import repository_in
 
 Kind = Literal["upvotes", "citations", "organisation", "code", "guessed_code", "comment"]
 
 _FEATURED = "featured"
 _MAX_TEXT = 500
 _MAX_NUMBER = 2**31 - 1
+_STATE, _STATE_KEPT = "attention:state", timedelta(days=30)
+
+
+@dataclass(frozen=True, slots=True)
+class FetchState:
+    """How the last fetch from Hugging Face went."""
+
+    tried_at: datetime | None = None
+    succeeded_at: datetime | None = None
+    error: str = ""
+    wait_seconds: float = 0.0
+    """The pause that the service asked for."""
 
 
 class SignalStore:
@@ -73,7 +89,24 @@ class SignalStore:
             signals.c.kind + "" == "upvotes", signals.c.paper_id.in_(lately)
         )
         with self._db.read() as connection:
-            return {id_: n for id_, n in connection.execute(query.order_by(signals.c.day))}
+            rows = connection.execute(query.order_by(signals.c.day, signals.c.paper_id))
+            return {row.paper_id: row.number for row in rows}
+
+    def with_code(self) -> set[str]:
+        """The papers to which a person has linked a repository, on Hugging Face or in a comment."""
+        in_comment = (signals.c.kind == "comment") & signals.c.text.contains("/")
+        query = select(signals).where((signals.c.kind == "code") | in_comment)
+        with self._db.read() as connection:
+            rows = connection.execute(query.order_by(signals.c.day))
+            latest = {(row.paper_id, row.kind): row.text for row in rows}
+        return {id_ for (id_, _), text in latest.items() if repository_in(text)}
+
+    def fetch_state(self) -> FetchState:
+        return TypeAdapter(FetchState).validate_json(Scratch(self._db).get(_STATE) or "{}")
+
+    def note_fetch(self, state: FetchState) -> None:
+        written = TypeAdapter(FetchState).dump_json(state).decode()
+        Scratch(self._db).replace([_STATE], _STATE_KEPT, written)
 
 
 def _row(value: int | str, source: str) -> tuple[int | None, str]:

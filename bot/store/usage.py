@@ -1,0 +1,88 @@
+"""Counts of what digests posted and what was liked. None of them tells who rated what."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import timedelta
+
+from sqlalchemy import ColumnElement, FromClause, case, exists, func, select
+
+from bot.model.places import Place
+from bot.store.database import Database
+from bot.store.tables import messages, posts, ratings
+
+PERIOD = timedelta(days=30)
+
+
+@dataclass(frozen=True, slots=True)
+class Reception:
+    """How many papers digests posted in the last 30 days, and how many of those have a like."""
+
+    posted: int = 0
+    liked: int = 0
+
+    @property
+    def share(self) -> float:
+        return self.liked / self.posted if self.posted else 0.0
+
+
+def total(parts: Iterable[Reception]) -> Reception:
+    some = list(parts)
+    return Reception(sum(part.posted for part in some), sum(part.liked for part in some))
+
+
+class Usage:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def by_topic(self, place: Place) -> dict[str, Reception]:
+        """Papers that served no stated topic stand under the empty name."""
+        return self._counted(messages.c.topic, posts.c.place == place.key)
+
+    def overall(self) -> Reception:
+        """For all places together. A paper counts once for each place that got it."""
+        return total(self._counted(posts.c.kind).values())
+
+    def ratings_by_kind(self, member: Place) -> dict[str, int]:
+        """Of a member's likes and dislikes of a paper the latest counts."""
+        act = ratings.alias()
+        latest = (
+            select(func.max(act.c.id))
+            .where(act.c.member == member.key, ~act.c.withdrawn)
+            .group_by(act.c.paper_id, act.c.kind == "save")
+        )
+        query = select(ratings.c.kind, func.count()).where(ratings.c.id.in_(latest))
+        with self._db.read() as connection:
+            return {row[0]: row[1] for row in connection.execute(query.group_by(ratings.c.kind))}
+
+    def _counted(self, by: ColumnElement[str], *where: ColumnElement[bool]) -> dict[str, Reception]:
+        query = (
+            select(by, func.count(), func.count(case((_is_liked(), 1))))
+            .join_from(messages, posts)
+            .where(posts.c.kind == "digest", posts.c.created_at > self._db.now() - PERIOD, *where)
+            .where(messages.c.paper_id.is_not(None), messages.c.ref.is_not(None))
+        )
+        with self._db.read() as connection:
+            rows = connection.execute(query.group_by(by))
+            return {name: Reception(posted, liked) for name, posted, liked in rows}
+
+
+def _is_liked() -> ColumnElement[bool]:
+    """Whether a like of the message's paper stands in its channel, or is its member's.
+
+    A like that was given in private never shows in a channel's figures.
+    """
+    like, later = ratings.alias(), ratings.alias()
+    place = posts.c.place
+
+    def standing(act: FromClause, kind: str) -> ColumnElement[bool]:
+        here = (act.c.channel == place) | (act.c.member == place)
+        return (act.c.kind == kind) & ~act.c.withdrawn & here
+
+    overruled = exists().where(
+        later.c.member == like.c.member,
+        later.c.paper_id == like.c.paper_id,
+        later.c.id > like.c.id,
+        standing(later, "dislike"),
+    )
+    liked = exists().where(like.c.paper_id == messages.c.paper_id, standing(like, "like"))
+    return liked.where(~overruled.correlate(like, posts))

@@ -1,0 +1,112 @@
+"""Hugging Face's daily papers: arXiv papers that its users put forward and vote on."""
+
+import datetime as dt
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from recommender.formats.entry import BadEntry, Entry
+from recommender.formats.values import date_in
+from recommender.papers.code import repository_in
+from recommender.papers.identifiers import parse_identifier
+from recommender.papers.record import Paper
+from recommender.papers.text import to_plain
+from recommender.sources.base import Endpoints, SourceError
+from recommender.sources.http import HttpClient
+from recommender.sources.replies import unreadable
+from recommender.sources.statuses import LONGEST_RETRY_AFTER, PassingError, failure_of
+
+HUGGING_FACE = "Hugging Face"
+PAGE_SIZE = 100
+_MAX_PAGES = 10
+_WINDOW_SECONDS = 300
+_PAUSE = _WINDOW_SECONDS / 500
+"""It allows an address 500 requests in five minutes."""
+_SECONDS = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Featured:
+    """A paper on one day's list."""
+
+    identifier: str
+    paper: Paper | None
+    """None if the entry has no title."""
+    upvotes: int | None
+    organisation: str
+    code: str
+    code_is_guess: bool
+
+
+def daily_papers(day: dt.date, http: HttpClient, endpoints: Endpoints) -> Iterator[list[Featured]]:
+    """A day's list, page by page, with the upvotes as they stand now."""
+    address = f"{endpoints.huggingface.rstrip('/')}/api/daily_papers"
+    for page in range(_MAX_PAGES):
+        params = {"date": day.isoformat(), "limit": str(PAGE_SIZE), "p": str(page)}
+        reply = http.send(address, params, service=HUGGING_FACE, seconds=_SECONDS, pause=_PAUSE)
+        if reply.status != 200:
+            error = failure_of(reply, HUGGING_FACE, (429,))
+            if reply.status == 429 and isinstance(error, PassingError):
+                reset = re.search(r"\bt=(\d{1,9})", reply.headers.get("ratelimit", ""))
+                wait = max(1, int(reset[1])) if reset else error.retry_after or _WINDOW_SECONDS
+                error.retry_after = min(wait, LONGEST_RETRY_AFTER)
+            raise error
+        entries = _entries(reply.body)
+        found = list(filter(None, map(_featured, entries)))
+        if entries and not found:
+            raise SourceError(f"{HUGGING_FACE} sent no paper that could be read; try again later.")
+        yield found
+        if len(entries) < PAGE_SIZE:
+            return
+
+
+def _entries(body: bytes) -> list[Any]:
+    try:
+        entries = json.loads(body.decode("utf-8-sig", "replace"), strict=False)
+    except (ValueError, RecursionError):
+        entries = None
+    if not isinstance(entries, list):
+        raise unreadable(HUGGING_FACE, body)
+    return entries
+
+
+def _featured(entry: object) -> Featured | None:
+    fields = _object(entry) | _object(_object(entry).get("paper"))
+    identifier = parse_identifier(f"arxiv:{_text(fields, 'id')}")
+    if not identifier:
+        return None
+    upvotes, organisation = fields.get("upvotes"), _object(fields.get("organization"))
+    return Featured(
+        identifier,
+        _paper(identifier, fields),
+        upvotes if type(upvotes) is int else None,
+        to_plain((_text(organisation, "fullname") or _text(organisation, "name"))[:200]),
+        repository_in(_text(fields, "githubRepo")[:300]),
+        fields.get("githubRepoAddedBy") == "auto",
+    )
+
+
+def _paper(identifier: str, fields: dict[str, Any]) -> Paper | None:
+    """``summary`` is the authors' abstract. The model-written ``ai_summary`` is left alone."""
+    authors = fields.get("authors")
+    names = [_text(_object(one), "name") for one in authors] if isinstance(authors, list) else []
+    try:
+        return Entry(
+            title=_text(fields, "title"),
+            abstract=_text(fields, "summary"),
+            authors=names,
+            identifiers=[identifier],
+            date=date_in(_text(fields, "publishedAt")),
+        ).to_titled_paper()
+    except BadEntry:
+        return None
+
+
+def _object(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _text(fields: dict[str, Any], name: str) -> str:
+    return value if isinstance(value := fields.get(name), str) else ""
