@@ -1,17 +1,25 @@
 """How each source's harvests have gone, and which of its records await an abstract."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
+from typing import Literal
 
 from sqlalchemy import delete, func, literal, select, update
 
+from bot.store.backfills import Backfills
+from bot.store.chosen_sources import ChosenSources
 from bot.store.database import Database, advance, chunks, insert_new
+from bot.store.paper_sources import PaperSources
 from bot.store.records import columns, decode, key
 from bot.store.scratch import Scratch
 from bot.store.subscriptions import Subscriptions
 from bot.store.tables import Instant, paper_keys, papers, sources, vectors
+from bot.store.tables.harvests import backfills, paper_sources
 from recommender.papers.merging import fingerprint
+
+AskedBy = Literal["settings", "fetch", "categories", "chat"]
+"""The operator's settings, ``paperowl fetch`` by hand, a digest's categories, or a choice."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,22 +30,41 @@ class SourceState:
     failed_at: datetime | None = None
     failing_since: datetime | None = None
     error: str = ""
+    asked_by: AskedBy = "settings"
+    pages: int = 0
 
 
 class Sources:
     def __init__(self, database: Database) -> None:
         self._db = database
+        self.chosen = ChosenSources(database)
+        self.papers = PaperSources(database)
+        self.backfills = Backfills(database)
 
-    def states(self) -> dict[str, SourceState]:
+    def states(self, with_chosen: bool = False) -> dict[str, SourceState]:
+        """What was chosen in chat is private to those who chose it, so it has to be asked for."""
+        query = select(sources).order_by(sources.c.name)
+        if not with_chosen:
+            query = query.where(sources.c.asked_by != "chat")
         with self._db.read() as connection:
-            rows = connection.execute(select(sources).order_by(sources.c.name)).mappings()
-            return {row["name"]: SourceState(**row) for row in rows}
+            return {row["name"]: SourceState(**row) for row in connection.execute(query).mappings()}
 
-    def begin(self, name: str, since: date) -> SourceState:
+    def begin(self, name: str, since: date, asked_by: AskedBy = "settings") -> SourceState:
         """The source's state. Its first attempt fixes ``since``, so that failures lose no day."""
+        its = update(sources).where(sources.c.name == name).values(asked_by=asked_by)
         with self._db.write() as connection:
             insert_new(connection, sources, name=name, complete_until=since)
-        return self.states()[name]
+            return SourceState(**connection.execute(its.returning(sources)).mappings().one())
+
+    def forget(self, names: Collection[str]) -> None:
+        """Leave no trace of these sources. Their papers stay, and feed no digest through them."""
+        for name in names:
+            listed = paper_sources.c.source == name
+            with self._db.write() as connection:
+                advance(connection, "revision", by=0)  # Writers to the catalogue take turns.
+                connection.execute(delete(paper_sources).where(listed))
+                connection.execute(delete(backfills).where(backfills.c.source == name))
+                connection.execute(delete(sources).where(sources.c.name == name))
 
     def succeeded(self, name: str, until: date) -> None:
         self._set(name, complete_until=until, succeeded_at=self._db.now(), failing_since=None)

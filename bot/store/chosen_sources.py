@@ -1,0 +1,67 @@
+"""The sources that members and channels have chosen in chat."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+
+from sqlalchemy import Connection, delete, select
+
+from bot.model.places import Place
+from bot.store.database import Database, insert_new
+from bot.store.tables.harvests import chosen_sources
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    source: str
+    """The source's name, such as ``arxiv:cs.RO``."""
+    label: str
+    digest: str = ""
+    """The name of the digest that draws on it; empty for the unnamed one."""
+    server: str = ""
+    """Where it was chosen. Servers take turns at harvesting."""
+
+
+_COLUMNS = [chosen_sources.c[name] for name in Choice.__slots__]
+
+
+class ChosenSources:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def at(self, place: Place) -> tuple[Choice, ...]:
+        """Those of all the place's digests, oldest first."""
+        with self._db.read() as connection:
+            return choices_at(connection, place)
+
+    def all(self) -> list[Choice]:
+        with self._db.read() as connection:
+            rows = connection.execute(select(*_COLUMNS).order_by(chosen_sources.c.id))
+            return [Choice(*row) for row in rows]
+
+    def add(self, place: Place, choices: Sequence[Choice]) -> None:
+        with self._db.write() as connection:
+            _insert(connection, place, choices)
+
+    def remove(self, place: Place, choices: Sequence[Choice]) -> None:
+        theirs = delete(chosen_sources).filter_by(place=place.key)
+        with self._db.write() as connection:
+            for choice in choices:
+                connection.execute(theirs.filter_by(digest=choice.digest, source=choice.source))
+
+
+def choices_at(connection: Connection, place: Place) -> tuple[Choice, ...]:
+    query = select(*_COLUMNS).filter_by(place=place.key).order_by(chosen_sources.c.id)
+    return tuple(Choice(*row) for row in connection.execute(query))
+
+
+def replace_choices(
+    connection: Connection, place: Place, digest: str, choices: Sequence[Choice] = ()
+) -> None:
+    """Make one digest's sources those of ``choices`` that are for it."""
+    connection.execute(delete(chosen_sources).filter_by(place=place.key, digest=digest))
+    _insert(connection, place, [choice for choice in choices if choice.digest == digest])
+
+
+def _insert(connection: Connection, place: Place, choices: Sequence[Choice]) -> None:
+    for choice in choices:
+        insert_new(connection, chosen_sources, place=place.key, **asdict(choice))
