@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import Any
+from typing import Any, Literal
 
 from recommender.papers.text import shorten
+
+Preference = Literal["", "original", "classic", "most cited"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +24,8 @@ class Query:
     decision: str = ""
     """``oral`` or ``spotlight``."""
     code: bool = False
+    prefer: Preference = ""
+    """A wish for established work, which is looked for outside and ordered by its citations."""
 
     def __or__(self, other: "Query") -> "Query":
         """What both ask for. Of two periods, the other's counts."""
@@ -37,6 +41,7 @@ class Query:
             period.until,
             other.decision or self.decision,
             self.code or other.code,
+            other.prefer or self.prefer,
         )
 
     def filters(self) -> dict[str, "Query"]:
