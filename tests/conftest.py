@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -6,6 +7,11 @@ from bot.app import App
 from bot.settings import Settings
 from tests.support.clock import FakeClock
 from tests.support.databases import BACKENDS, postgres_database
+from tests.support.installations import Templates, with_starters
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Or every full collection walks all that has been imported.
 
 
 @pytest.fixture(autouse=True)
@@ -17,6 +23,11 @@ def _own_environment(monkeypatch, tmp_path):
     monkeypatch.setenv("PAPEROWL_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("PAPEROWL_OFFLINE", "1")
     monkeypatch.setenv("PAPEROWL_ENCODER", "off")
+
+
+@pytest.fixture(scope="session")
+def templates(tmp_path_factory):
+    return Templates(tmp_path_factory)
 
 
 @pytest.fixture
@@ -40,14 +51,18 @@ def each_database(request):
 
 
 @pytest.fixture
-def open_app(tmp_path, clock, database_url):
+def open_app(tmp_path, clock, database_url, templates):
     """Opens the test's installation, as often as wanted, with any settings changed."""
     opened = []
 
-    def open_(http=None, **changes):
+    def open_(http=None, fill=with_starters, **changes):
         usual = {"home": tmp_path / "home", "database_url": database_url}
         settings = Settings(**(usual | {"offline": True, "encoder": "off"} | changes))
+        # Another home gets a history of its own.
+        is_copied = "home" not in changes and templates.copy(fill, settings, clock)
         opened.append(App(settings, clock, http))
+        if not is_copied:
+            fill(opened[-1])
         return opened[-1]
 
     yield open_

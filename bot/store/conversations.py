@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 from bot.model.places import Place
 from bot.store.listings import KEEP
 from bot.store.scratch import Scratch
+from bot.store.stored_json import adapter
 
 ANSWER_WITHIN = timedelta(minutes=30)
 
@@ -52,8 +53,8 @@ class Proposal:
 class Conversations:
     def __init__(self, scratch: Scratch) -> None:
         self._scratch = scratch
-        self._conversation = TypeAdapter(Conversation)
-        self._proposal = TypeAdapter(Proposal)
+        self._conversation: TypeAdapter[Conversation] = adapter(Conversation)
+        self._proposal: TypeAdapter[Proposal] = adapter(Proposal)
 
     def get(self, member: Place, where: str) -> Conversation | None:
         value = self._scratch.get(_key(member, where))

@@ -10,10 +10,14 @@ from tests.support.terminal_driver import TerminalDriver
 DRIVERS = {"discord": DiscordDriver, "slack": SlackDriver, "terminal": TerminalDriver}
 
 
+def _with_new_papers(app):
+    announce(app, make_papers(8))
+
+
 @pytest.fixture(params=DRIVERS)
 async def bot(request, open_app):
     """The bot with the starter papers, and eight new papers on each of four subjects."""
-    announce(open_app(), make_papers(8))
+    open_app(fill=_with_new_papers)
     async with DRIVERS[request.param](open_app) as driver:
         yield driver
 
