@@ -3,6 +3,7 @@
 from datetime import timedelta
 from typing import Self
 
+from bot.catalogue.attention import Attention
 from bot.catalogue.encoding import Encoding
 from bot.catalogue.finder import Finder
 from bot.catalogue.harvest import Harvester
@@ -53,6 +54,7 @@ class App:
             index=index,
             encoding=Encoding(settings, store, index),
             harvester=harvester,
+            attention=Attention(settings, store, http, clock),
             finder=Finder(store, index),
             resolver=Resolver(store, index, harvester, look_ups, settings.offline),
             language_model=language_model,
@@ -90,8 +92,13 @@ class App:
         self.services.index.refresh()
         self.services.index.save()
 
-    def close(self) -> None:
+    def stop_fetching(self) -> None:
+        """End the requests that are under way, without counting them as failures."""
+        self.services.attention.close()
         self.services.harvester.close()
+
+    def close(self) -> None:
+        self.stop_fetching()
         self.services.language_model.close()
         self.backend.chat.close()
         self.services.encoding.close()

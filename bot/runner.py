@@ -51,7 +51,7 @@ async def _serve_until_signalled(app: App, platforms: Sequence[Platform]) -> Non
         await asyncio.wait([serving, waiting], return_when=asyncio.FIRST_COMPLETED)
     finally:
         await stop_jobs(scheduler)
-        app.services.harvester.close()
+        app.stop_fetching()
         await app.backend.dispatcher.close()  # While the platforms are still connected.
         waiting.cancel()
         serving.cancel()
@@ -91,6 +91,7 @@ def start_jobs(app: App) -> AsyncIOScheduler:
         "Delivery": (tick / 3, app.backend.dispatcher.start_round),
         "Saving reactions": (tick, app.backend.reactions.save_waiting),
         "Harvesting": (tick * 4, partial(_harvest, app, harvested)),
+        "Fetching upvotes": (tick * 4, partial(asyncio.to_thread, app.services.attention.run_due)),
         "Upkeep": (tick * 240, partial(asyncio.to_thread, app.upkeep)),
     }
     scheduler = AsyncIOScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None})

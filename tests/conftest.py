@@ -8,6 +8,7 @@ from bot.settings import Settings
 from tests.support.clock import FakeClock
 from tests.support.databases import BACKENDS, postgres_database
 from tests.support.installations import Templates, with_starters
+from tests.support.unreachable import unreachable_settings, unreachable_variables
 
 
 def pytest_collection_finish():
@@ -23,6 +24,8 @@ def _own_environment(monkeypatch, tmp_path):
     monkeypatch.setenv("PAPEROWL_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("PAPEROWL_OFFLINE", "1")
     monkeypatch.setenv("PAPEROWL_ENCODER", "off")
+    for name, value in unreachable_variables().items():
+        monkeypatch.setenv(name, value)
 
 
 @pytest.fixture(scope="session")
@@ -56,7 +59,7 @@ def open_app(tmp_path, clock, database_url, templates):
     opened = []
 
     def open_(http=None, fill=with_starters, **changes):
-        usual = {"home": tmp_path / "home", "database_url": database_url}
+        usual = {"home": tmp_path / "home", "database_url": database_url, **unreachable_settings()}
         settings = Settings(**(usual | {"offline": True, "encoder": "off"} | changes))
         # Another home gets a history of its own.
         is_copied = "home" not in changes and templates.copy(fill, settings, clock)

@@ -18,6 +18,7 @@ from bot.model.cards import below_the_floor, card, main_link
 from bot.model.errors import Refusal
 from bot.model.picks import Pick, pick
 from bot.model.replies import Reply, plain
+from bot.model.signals import with_signals
 from bot.platforms.terminal.render import Screen
 from recommender import Hit
 
@@ -30,13 +31,13 @@ def search(call: Invocation, text: str, limit: int, as_json: bool) -> None:
         if found.correction:
             said = "Showing results for" if found.corrected else "Did you mean"
             tell(f"{said}: {found.correction}")
-        _print(as_json, found.hits, lambda hit: Pick(hit.paper))
+        _print(app, as_json, found.hits, lambda hit: Pick(hit.paper))
 
 
 def similar(call: Invocation, paper: str, limit: int, as_json: bool) -> None:
     with _opened(call) as app:
         paper_id = _resolve(app, paper)
-        _print(as_json, app.services.picker.similar([paper_id], limit))
+        _print(app, as_json, app.services.picker.similar([paper_id], limit))
 
 
 def recommend(
@@ -45,7 +46,7 @@ def recommend(
     with _opened(call) as app:
         liked = [_resolve(app, text) for text in like]
         disliked = [_resolve(app, text) for text in dislike]
-        _print(as_json, app.services.picker.like_these(liked, disliked, limit))
+        _print(app, as_json, app.services.picker.like_these(liked, disliked, limit))
 
 
 def status(call: Invocation, as_json: bool) -> None:
@@ -84,12 +85,16 @@ def _resolve(app: App, text: str) -> str:
     return paper.id
 
 
-def _print(as_json: bool, hits: Sequence[Hit], shown: Callable[[Hit], Pick] = pick) -> None:
+def _print(
+    app: App, as_json: bool, hits: Sequence[Hit], shown: Callable[[Hit], Pick] = pick
+) -> None:
     if as_json:
         print(json.dumps([_as_json(hit) for hit in hits], indent=1, ensure_ascii=False))
     elif hits:
         cards = tuple(replace(card(shown(hit)), number=n) for n, hit in enumerate(hits, 1))
-        print(Screen.of_stdout().render(Reply(tuple(below_the_floor(hits)), cards)))
+        signals = app.store.signals.of(hit.paper.id for hit in hits)
+        reply = with_signals(Reply(tuple(below_the_floor(hits)), cards), signals)
+        print(Screen.of_stdout().render(reply))
     else:
         tell("No paper in the catalogue matches.")
 

@@ -12,6 +12,7 @@ from bot.platforms.terminal.render import safe
 from recommender.formats import EXTENSIONS, read_file, write
 
 _SKIPPED_SHOWN = 20
+_UPVOTES = "huggingface"
 
 
 def import_(call: Invocation, files: Sequence[Path]) -> None:
@@ -45,17 +46,23 @@ def fetch(call: Invocation, wanted: str) -> int:
     with call.open() as app:
         harvester = app.services.harvester
         sources = harvester.sources()
-        if wanted:
+        if wanted.lower() == _UPVOTES:
+            sources = []
+        elif wanted:
             # A feed's name hides its key, so only the feed that is set up knows its address.
             chosen = [
                 s for s in sources if s.name == wanted or s.name.partition(":")[0] == wanted.lower()
             ]
             sources = chosen or [harvester.named(wanted)]
-        if not sources:
+        if not (sources or wanted):
             tell("No source is set up; name one, as in `paperowl fetch arxiv:cs.LG`.")
         for result in harvester.fetch(sources, lambda so_far: tell(f"{so_far} so far")):
             print(result, file=sys.stderr if result.error else sys.stdout, flush=True)
             failed |= bool(result.error)
+        if wanted.lower() in ("", _UPVOTES):
+            upvotes = app.services.attention.fetch()
+            print(upvotes, file=sys.stderr if upvotes.error else sys.stdout)
+            failed |= bool(upvotes.error and wanted)  # Unless asked for, they are only an extra.
         app.services.index.refresh()
     return int(failed)
 

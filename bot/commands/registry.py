@@ -16,6 +16,7 @@ from bot.commands import (
     searching,
     status,
     subscribing,
+    trending,
     undo,
     voting,
 )
@@ -26,7 +27,7 @@ from bot.model.replies import OPEN_FORM, Button, Line, Reply, Span, command, lin
 from recommender.papers.text import shorten
 
 SECTIONS = {
-    "Ask": searching.COMMANDS + recommending.COMMANDS + details.COMMANDS,
+    "Ask": searching.COMMANDS + recommending.COMMANDS + details.COMMANDS + trending.COMMANDS,
     "Teach": rating.COMMANDS + saving.COMMANDS + library.COMMANDS + own_papers.COMMANDS,
     "Digests": subscribing.COMMANDS,
     "Steer": interests.COMMANDS + rules.COMMANDS,
@@ -83,6 +84,7 @@ ACTIONS: Actions = {
     **details.ACTIONS,
     **library.ACTIONS,
     **own_papers.ACTIONS,
+    **trending.ACTIONS,
     **undo.ACTIONS,
     **rating.ACTIONS,
     **voting.ACTIONS,

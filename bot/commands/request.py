@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Literal
 
+from bot.catalogue.attention import Attention
 from bot.catalogue.encoding import Encoding
 from bot.catalogue.finder import Finder
 from bot.catalogue.harvest import Harvester
@@ -40,6 +41,7 @@ class Services:
     index: LiveIndex
     encoding: Encoding
     harvester: Harvester
+    attention: Attention
     finder: Finder
     resolver: Resolver
     picker: Picker

@@ -6,6 +6,7 @@ from contextlib import ExitStack, closing
 from functools import partial
 
 from bot.diagnostics import machine
+from bot.diagnostics.attention import check_attention
 from bot.diagnostics.settings import check_settings
 from bot.diagnostics.sources import check_sources
 from bot.logs import configure_logging
@@ -35,6 +36,11 @@ def examine(clock: Clock) -> Iterator[Finding]:
             ("Slack", doctor.slack, ["slack_bot_token", "slack_app_token", "slack_api_url"]),
             ("Subscriptions", doctor.subscriptions, []),
             ("Sources", partial(doctor.sources, wrong), ["offline"]),
+            (
+                "Hugging Face",
+                partial(check_attention, settings, clock),
+                ["offline", "huggingface_url"],
+            ),
             ("Encoder", partial(machine.check_encoder, settings), ["encoder"]),
             ("Health port", doctor.health_port, ["health_port", "health_host"]),
         ]

@@ -20,6 +20,7 @@ from bot.store.signals import SignalStore
 from bot.store.sources import Sources
 from bot.store.subscriptions import Subscriptions
 from bot.store.undo import Undo
+from bot.store.usage import Usage
 from bot.store.vectors import Vectors
 
 
@@ -46,6 +47,7 @@ class Store:
         self.shares = Shares(database)
         self.signals = SignalStore(database)
         self.reading_lists = ReadingLists(database)
+        self.usage = Usage(database)
         self.personal = PersonalData(database)
 
     def close(self) -> None:

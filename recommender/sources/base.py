@@ -57,6 +57,10 @@ class Batch:
     """Those of ``skipped`` that were not left out on purpose."""
     unannounced: set[str] = field(default_factory=set)
     """The ids of those ``papers`` that are comment: worth finding, but no new research."""
+    comments: dict[str, str] = field(default_factory=dict)
+    """What authors say beside a paper, such as where it was accepted, by the paper's id."""
+    reached: dt.date | None = None
+    """In a listing that runs oldest first, the day before which nothing more will come."""
 
 
 class Source(Protocol):

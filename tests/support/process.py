@@ -15,6 +15,7 @@ from datetime import UTC, datetime, timedelta
 from tests.support.clock import START
 from tests.support.loopback import until
 from tests.support.slack_rates import SECOND
+from tests.support.unreachable import unreachable_variables
 
 _PRELOADED = [
     __name__,
@@ -56,6 +57,7 @@ class Process:
             "PAPEROWL_OFFLINE": "1",
             "PAPEROWL_ENCODER": "off",
             "PAPEROWL_TICK_SECONDS": "0.15",
+            **unreachable_variables(),
         }
         self._log = folder / f"{time.monotonic_ns()}.log"
         self._log.touch()
