@@ -70,7 +70,7 @@ class Card:
     marks: str = ""
     """The emoji of the viewer's own ratings."""
     signals: str = ""
-    """One short line on the attention that it gets, shown in compact lists too."""
+    """Upvotes, citations and the like, in one line. A compact list has them in ``byline``."""
 
 
 @dataclass(frozen=True, slots=True)

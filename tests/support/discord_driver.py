@@ -8,7 +8,7 @@ import simcord
 
 from bot.commands.registry import COMMANDS
 from bot.delivery.pace import Pace
-from bot.model.replies import RATING_EMOJI
+from bot.model.replies import ASK_SECRET, RATING_EMOJI
 from bot.platforms.discord import identity
 from bot.platforms.discord.client import PERMISSIONS, Events
 from bot.platforms.discord.commands import SHARE_ACTION
@@ -108,7 +108,7 @@ class DiscordDriver:
     async def reply(self, who, card, text):
         return await self.ask(who, text, reply_to=card.handle)
 
-    async def press(self, who, seen, action):
+    async def press(self, who, seen, action, **entered):
         chosen = next(a for a in seen.actions if a.startswith(action))
         actor = self.members[who] if seen.handle.guild else self.users[who]
         if chosen in _options(seen.handle):
@@ -116,12 +116,15 @@ class DiscordDriver:
         else:
             result = await actor.click(seen.handle, custom_id=BUTTON_PREFIX + chosen)
         if result.modal:
-            return await self.submit(who, result)
+            return await self.submit(who, result, **entered)
         if result.followups:
             return await self._answer(*result.followups)
         channel = self.channel if seen.handle.guild else self.users[who].dm_channel
         edited = [m for m in channel.history(viewer=actor) if m.id == seen.handle.id]
         return await self.seen(edited, seen.private)
+
+    async def enter_secret(self, who, seen, key):
+        return await self.press(who, seen, ASK_SECRET, key=key)
 
     async def posts(self, who=None, where=None):
         channel = where or (self.users[who].dm_channel if who else self.channel)

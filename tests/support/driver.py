@@ -45,6 +45,9 @@ class Driver(Protocol):
     async def press(self, who: str, seen: Seen, action: str) -> Seen:
         """Press the first button whose action starts so; gives the edited or the new message."""
 
+    async def enter_secret(self, who: str, seen: Seen, key: str) -> Seen:
+        """Give the key that a reply asks for, in the platform's private way."""
+
     async def posts(self, who: str | None = None) -> list[Seen]:
         """What the bot has posted in the channel and its threads, or to a member directly."""
 

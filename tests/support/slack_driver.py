@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 from unittest import mock
 
+from bot.model.replies import ASK_SECRET
 from bot.platforms.slack import limits
 from bot.platforms.slack.client import SlackPlatform
 from tests.support.driver import Seen
@@ -130,6 +131,10 @@ class SlackDriver:
     async def press(self, who, seen, action):
         name = next(a for a in seen.actions if a.startswith(action))
         return await self.answer(self.slack.press(self.users[who], seen.handle, name))
+
+    async def enter_secret(self, who, seen, key):
+        await self.press(who, seen, ASK_SECRET)
+        return await self.answer(self.slack.submit(self.users[who], key=key))
 
     async def posts(self, who=None, where=None):
         channel = where or (self.slack.direct(self.users[who]) if who else self.channel)

@@ -60,7 +60,10 @@ class TerminalDriver:
     async def command(self, who, name, words="", /, **options):
         if name == "subscribe":  # In the terminal, a digest is one's own unless it says not.
             options.setdefault("to", "channel")
-        named = " ".join(f"{key}:{value}" for key, value in options.items())
+        named = " ".join(
+            f'{key}:"{value}"' if " " in str(value) else f"{key}:{value}"
+            for key, value in options.items()
+        )
         return await self.type(who, f"/{name} {words} {named}")
 
     async def ask(self, who, text, direct=False):
@@ -76,6 +79,10 @@ class TerminalDriver:
         return await self._as(
             who, lambda c: self.app.backend.chat.press(c._caller, action, c._show)
         )
+
+    async def enter_secret(self, who, seen, key):
+        assert "Enter the key on the next line" in seen.text
+        return await self.type(who, key)
 
     async def posts(self, who=None):
         return list(self.posted.get(who, []))

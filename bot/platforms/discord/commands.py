@@ -22,6 +22,8 @@ SHARE_ACTION = "Share as paper cards"
 _GROUPS = {
     "interests": "The subjects that get a share of each list",
     "mydata": "What I hold on you",
+    "sources": "What a digest draws on",
+    "zotero": "Keep a Zotero library in step",
 }
 _CHANNEL = "channel"
 # Discord's API description has no media channels, though discord.py counts them as forums.
@@ -64,9 +66,8 @@ def outdated(registered: list[app_commands.AppCommand]) -> list[str]:
 
 
 def install_commands(tree: app_commands.CommandTree, interactions: Interactions) -> None:
-    groups = {
-        name: app_commands.Group(name=name, description=text) for name, text in _GROUPS.items()
-    }
+    parents = dict.fromkeys(name.partition(" ")[0] for name in COMMANDS if " " in name)
+    groups = {name: app_commands.Group(name=name, description=_GROUPS[name]) for name in parents}
     for known in COMMANDS.values():
         group, _, name = known.name.rpartition(" ")
         (groups[group] if group else tree).add_command(_slash_command(name, known, interactions))

@@ -1,4 +1,4 @@
-"""The forms that ``/subscribe`` and ``/related`` open when they are given nothing."""
+"""The forms that a bare ``/subscribe`` and ``/related`` open, and the one for a key."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -11,6 +11,7 @@ from bot.commands.forms import LONGEST_TOPICS, DigestForm, as_options, opened_wi
 from bot.commands.subscribing import MAX_SIZE
 from bot.model.schedule import DAY_NAMES
 from bot.model.zones import zone_label
+from bot.platforms import key_entry
 from bot.platforms.discord.components import BUTTON_PREFIX
 
 _LONGEST_FIELD = 4000
@@ -40,6 +41,15 @@ def draft_modal() -> ui.Modal:
         for name, label, most, is_first in parts_of_draft(_LONGEST_FIELD)
     ]
     return _modal("Related work", "related", *fields)
+
+
+def key_modal(action: str) -> ui.Modal:
+    field = _text("key", "", key_entry.LONGEST, True)
+    return _modal(key_entry.TITLE, action, (key_entry.LABEL, key_entry.HINT, field))
+
+
+def entered_key(data: Any) -> str:
+    return dict(_values(data["components"]))["key"]
 
 
 def submitted(data: Any) -> tuple[str, dict[str, str]]:

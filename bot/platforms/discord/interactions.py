@@ -12,7 +12,8 @@ from bot.commands.forms import digest_form, form_failed
 from bot.commands.registry import COMMANDS
 from bot.commands.request import Caller, Request, Upload
 from bot.model.errors import Refusal, StoreError
-from bot.model.replies import OPEN_FORM, Reply, say
+from bot.model.replies import ASK_SECRET, OPEN_FORM, Reply, say
+from bot.platforms import key_entry
 from bot.platforms.backend import Backend
 from bot.platforms.discord import forms, identity
 from bot.platforms.discord.components import BUTTON_PREFIX, MENU
@@ -96,9 +97,19 @@ class Interactions:
         action, caller = name.removeprefix(BUTTON_PREFIX), caller_of(interaction)
         if action == OPEN_FORM and await self.open_form(interaction, "subscribe"):
             return
+        is_form = interaction.type is discord.InteractionType.modal_submit
+        if action.startswith(ASK_SECRET) and not is_form:
+            try:
+                await interaction.response.send_modal(forms.key_modal(action))
+            except FAILURES as error:
+                log.warning("A form could not be opened: %s", error)
+            return
         if not await respond.acknowledge():
             return
-        if interaction.type is discord.InteractionType.modal_submit:
+        if action.startswith(ASK_SECRET):
+            action, key = action.removeprefix(ASK_SECRET), forms.entered_key(data)
+            await key_entry.submit(self.chat, caller, action, key, respond)
+        elif is_form:
             command_name, given = forms.submitted(data)
             await self.chat.command(caller, COMMANDS[command_name], given, respond)
         else:

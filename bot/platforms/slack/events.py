@@ -1,6 +1,7 @@
 """Mentions, direct messages, reactions and the like, once acknowledged."""
 
 import asyncio
+import re
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -25,6 +26,8 @@ REMOVED = "I was removed from the workspace; install the app again."
 
 _WRITTEN = (None, "file_share", "thread_broadcast", "me_message")
 _FILES_AT_ONCE = 5
+_IMPORT = re.compile(r"(?:please )?/?import\b", re.I)
+_FOR_CHANNEL = re.compile(r"\bto: ?channel\b|\b(?:for|into|to) (?:this|the|our) channel\b", re.I)
 
 
 class Events:
@@ -59,12 +62,13 @@ class Events:
             caller = await self._members.caller(
                 origin.user, self._workspace.channel(origin.channel)
             )
-            respond = Responder(self._web, origin)
-            await self._backend.chat.message(
-                replace(caller, overheard=True, thread=await self._thread(origin)),
-                self._words(event),
-                respond,
-            )
+            respond, words = Responder(self._web, origin), self._words(event)
+            caller = replace(caller, overheard=True, thread=await self._thread(origin))
+            if event.get("files") and _IMPORT.match(words):
+                to = {"to": "channel"} if _FOR_CHANNEL.search(words) else {}
+                await self._import(caller, event["files"], to, respond)
+            else:
+                await self._backend.chat.message(caller, words, respond)
 
     async def on_message(self, event: Payload) -> None:
         if not _by_member(event) or event.get("channel_type") != "im":
@@ -73,17 +77,9 @@ class Events:
         caller = replace(
             await self._members.caller(origin.user, None), thread=await self._thread(origin)
         )
-        respond, files = Responder(self._web, origin), event.get("files") or []
-        if len(files) > _FILES_AT_ONCE:
-            await respond(say(f"I read up to {_FILES_AT_ONCE} files at once; send fewer."))
-        elif files:
-            for file in files:
-                address = file.get("url_private_download") or file.get("url_private") or ""
-                read = partial(self._web.download, address)
-                upload = Upload(file.get("name") or "file", file.get("size", 0), read)
-                await self._backend.chat.command(
-                    caller, COMMANDS["import"], {"file": upload}, respond
-                )
+        respond = Responder(self._web, origin)
+        if files := event.get("files"):
+            await self._import(caller, files, {}, respond)
         else:
             await self._backend.chat.message(caller, self._words(event), respond)
 
@@ -108,6 +104,20 @@ class Events:
         self._sender.open = False
         await self._backend.dispatcher.suspend_workspace(PLATFORM, self._workspace.id, REMOVED)
         self._web.token_refused = True
+
+    async def _import(
+        self, caller: Caller, files: list[Payload], options: dict[str, str], respond: Responder
+    ) -> None:
+        if len(files) > _FILES_AT_ONCE:
+            await respond(say(f"I read up to {_FILES_AT_ONCE} files at once; send fewer."))
+            return
+        for file in files:
+            address = file.get("url_private_download") or file.get("url_private") or ""
+            read = partial(self._web.download, address)
+            upload = Upload(file.get("name") or "file", file.get("size", 0), read)
+            await self._backend.chat.command(
+                caller, COMMANDS["import"], {"file": upload, **options}, respond
+            )
 
     async def _reacted(self, body: Payload, retried: bool) -> None:
         event, me = body["event"], self._workspace.bot_user

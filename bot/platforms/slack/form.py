@@ -1,4 +1,4 @@
-"""The forms that ``/papers subscribe`` and ``related`` open when nothing follows them."""
+"""The forms that a bare ``/papers subscribe`` and ``related`` open, and the one for a key."""
 
 import json
 import re
@@ -10,6 +10,7 @@ from bot.commands.forms import LONGEST_TOPICS, as_options, digest_form, opened_w
 from bot.commands.request import Request
 from bot.commands.subscribing import MAX_SIZE
 from bot.model.zones import parse_zone
+from bot.platforms import key_entry
 from bot.platforms.slack.answering import Origin
 from bot.platforms.slack.render import Block, plain_text
 from recommender import PaperowlError
@@ -17,6 +18,7 @@ from recommender.sources import arxiv_category
 
 FORM = "subscribe"
 DRAFT_FORM = "related"
+KEY_FORM = "key"
 
 _DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _LAYOUTS = {"thread": "Titles in one message, cards in its thread", "cards": "A message per paper"}
@@ -71,6 +73,19 @@ def draft_form(origin: Origin) -> Block:
         for name, label, most, required in parts_of_draft(_LONGEST_FIELD)
     ]
     return _modal(DRAFT_FORM, "Related work", "Find", {"origin": asdict(origin)}, blocks)
+
+
+def key_form(origin: Origin, action: str) -> Block:
+    field = {"type": "plain_text_input", "max_length": key_entry.LONGEST}
+    blocks = [_input("key", key_entry.LABEL, field, key_entry.HINT)]
+    state = {"origin": asdict(origin), "action": action}
+    return _modal(KEY_FORM, key_entry.TITLE, "Continue", state, blocks)
+
+
+def entered_key(view: Block) -> tuple[Origin, str, str]:
+    """Where the form was opened, the action that asked for the key, and the key."""
+    state = json.loads(view["private_metadata"])
+    return Origin(**state["origin"]), state["action"], _value(view["state"]["values"]["key"]["key"])
 
 
 def submitted(view: Block) -> tuple[Origin, dict[str, str]]:

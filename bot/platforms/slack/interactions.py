@@ -10,10 +10,11 @@ from bot.commands.registry import COMMANDS
 from bot.commands.request import Caller, Quoted, Request
 from bot.delivery.sender import TryLater
 from bot.model.errors import StoreError
-from bot.model.replies import OPEN_FORM, say
+from bot.model.replies import ASK_SECRET, OPEN_FORM, say
+from bot.platforms import key_entry
 from bot.platforms.backend import Backend
 from bot.platforms.slack.answering import Origin, Responder
-from bot.platforms.slack.form import DRAFT_FORM, FORM, draft_form, form
+from bot.platforms.slack.form import DRAFT_FORM, FORM, draft_form, form, key_form
 from bot.platforms.slack.home import Home
 from bot.platforms.slack.identity import Workspace
 from bot.platforms.slack.markup import linked_text, typed
@@ -24,10 +25,6 @@ log = logging.getLogger(__name__)
 
 Payload = dict[str, Any]
 
-_HOW_TO_IMPORT = (
-    "Send me the file in a direct message: BibTeX, RIS, EndNote, .nbib, CSL-JSON, a sheet or a "
-    "list of links, up to 10 MB."
-)
 
 
 class Interactions:
@@ -44,8 +41,6 @@ class Interactions:
         caller = await self._caller(origin, body.get("channel_name", ""))
         if text.lower() in (FORM, DRAFT_FORM):
             await self._open_form(text.lower(), caller, origin, body["trigger_id"])
-        elif text.lower().split()[:1] == ["import"]:
-            await respond(say(_HOW_TO_IMPORT))
         else:
             await self._backend.chat.line(caller, text, respond)
 
@@ -58,6 +53,8 @@ class Interactions:
         caller = await self._caller(origin, (body.get("channel") or {}).get("name", ""))
         if action["action_id"] == OPEN_FORM:
             await self._open_form(FORM, caller, origin, body["trigger_id"])
+        elif action["action_id"].startswith(ASK_SECRET):
+            await self._ask_for_key(origin, action["action_id"], body["trigger_id"])
         elif body.get("view"):
             await self._home.press(caller, action, body["view"], body["trigger_id"])
         else:
@@ -78,6 +75,10 @@ class Interactions:
         if not origin.channel:
             await self._home.draw(caller)
 
+    async def submit_key(self, origin: Origin, action: str, key: str) -> None:
+        caller, respond = await self._caller(origin), Responder(self._web, origin)
+        await key_entry.submit(self._backend.chat, caller, action, key, respond)
+
     async def turn_away(self, body: Payload) -> None:
         """The app is installed in a second workspace, for which this process has no token."""
         if body.get("response_url"):
@@ -90,6 +91,14 @@ class Interactions:
         thread = Quoted(self._workspace.message(origin.channel, origin.thread))
         caller = await self._members.caller(origin.user, channel)
         return replace(caller, thread=thread if origin.thread else None)
+
+    async def _ask_for_key(self, origin: Origin, action: str, trigger: str) -> None:
+        view = key_form(origin, action.removeprefix(ASK_SECRET))
+        try:
+            await self._web.call("views_open", trigger_id=trigger, view=view)
+        except (Refused, TryLater) as error:
+            log.warning("The form could not be opened: %s", error)
+            await Responder(self._web, origin)(say("The form did not open; press again."))
 
     async def _open_form(self, name: str, caller: Caller, origin: Origin, trigger: str) -> None:
         try:

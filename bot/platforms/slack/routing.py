@@ -12,7 +12,7 @@ from slack_bolt.response import BoltResponse
 
 from bot.platforms.backend import Backend
 from bot.platforms.slack.events import Events
-from bot.platforms.slack.form import DRAFT_FORM, FORM, mistakes, submitted
+from bot.platforms.slack.form import DRAFT_FORM, FORM, KEY_FORM, entered_key, mistakes, submitted
 from bot.platforms.slack.identity import Workspace
 from bot.platforms.slack.interactions import Interactions, Payload
 from bot.platforms.slack.manifest import SHARE_ACTION
@@ -119,6 +119,11 @@ def build_app(
     async def related(ack: AsyncAck, view: Payload) -> None:
         await ack()
         work.start(interactions.submit(DRAFT_FORM, *submitted(view)))
+
+    @app.view_submission(KEY_FORM)
+    async def key(ack: AsyncAck, view: Payload) -> None:
+        await ack()
+        work.start(interactions.submit_key(*entered_key(view)))
 
     @app.event(_ANY)
     async def event(body: Payload, request: AsyncBoltRequest) -> None:

@@ -14,8 +14,10 @@ from bot.commands.request import Caller, Upload
 from bot.delivery.sender import Outgoing
 from bot.model.errors import Refusal
 from bot.model.places import MessageRef, Place
-from bot.model.replies import File, Reply, command, line
+from bot.model.replies import ASK_SECRET, File, Reply, command, line
+from bot.platforms import key_entry
 from bot.platforms.backend import Backend
+from bot.platforms.terminal.keyboard import Prompt
 from bot.platforms.terminal.render import Screen, safe
 
 PLATFORM = "terminal"
@@ -25,7 +27,12 @@ _HOW_TO_RATE = line(
     *("Rate by number: ", command("like 1"), ", ", command("dislike 2"), ", "),
     *(command("save 3"), "."),
 )
+_HOW_TO_ENTER = "Enter the key on the next line, or an empty line to go without."
 _SHOWN_BYTES = 4000
+# Anything but a command, a sentence, or a word such as "undo".
+_KEY = re.compile(r"(?![A-Za-z][a-z]{0,11}$)[^/\s]\S*")
+_IMPORT = re.compile(r"/import (.+)", re.I | re.S)
+_TO = re.compile(r"(?:^|\s)to:(\w+)(?=\s|$)", re.I)
 
 
 def member_named(user: str) -> Place:
@@ -52,6 +59,8 @@ class TerminalChat:
         self._lines = lines
         self._write = write
         self._screen = screen
+        self._awaits_key = ""
+        """The action that the next line is for, if that is a key."""
         backend.dispatcher.attach(self)
 
     async def run(self) -> None:
@@ -61,26 +70,30 @@ class TerminalChat:
             if text.strip().lower().lstrip("/") in ("quit", "exit"):
                 break
             await self.hear(text)
+            if isinstance(self._lines, Prompt):
+                self._lines.hidden = bool(self._awaits_key)
 
     async def hear(self, text: str) -> None:
-        if not (text := text.strip()):
-            return
-        if path := re.fullmatch(r"(?is)/import (?:file:)?(.+)", text):
-            await self._import(path[1].strip())
-        else:
-            chat = self._backend.chat
+        chat, text = self._backend.chat, text.strip()
+        action, self._awaits_key = self._awaits_key, ""
+        path, options = _file_to_import(text)
+        if action and _KEY.fullmatch(text):
+            await key_entry.submit(chat, self._caller, action, text, self._show)
+        elif path:
+            await self._import(path, options)
+        elif text:
             await (chat.line if text.startswith("/") else chat.message)(
                 self._caller, text, self._show
             )
 
-    async def _import(self, path: str) -> None:
+    async def _import(self, path: str, options: dict[str, str]) -> None:
         try:
             file = await asyncio.to_thread(_upload, path)
         except Refusal as refusal:
             await self._show(Reply((refusal.line,)))
         else:
             await self._backend.chat.command(
-                self._caller, COMMANDS["import"], {"file": file}, self._show
+                self._caller, COMMANDS["import"], {"file": file, **options}, self._show
             )
 
     async def _show(self, reply: Reply) -> None:
@@ -88,6 +101,10 @@ class TerminalChat:
             separator = line(". ") if reply.footer else ()
             reply = replace(reply, footer=(*reply.footer, *separator, *_HOW_TO_RATE))
         written = [await asyncio.to_thread(self._save, file) for file in reply.files]
+        for button in reply.buttons:
+            if button.action.startswith(ASK_SECRET):
+                self._awaits_key = button.action.removeprefix(ASK_SECRET)
+                written.append(_HOW_TO_ENTER)
         self._write("\n".join([self._screen.render(reply), *written]) + "\n")
 
     def _save(self, file: File) -> str:
@@ -127,6 +144,16 @@ class TerminalChat:
 
     async def reactions(self, card: MessageRef) -> None:
         return None
+
+
+def _file_to_import(text: str) -> tuple[str, dict[str, str]]:
+    """The path, which may hold spaces, and the options. No path unless the line names one."""
+    if not (given := _IMPORT.fullmatch(text)):
+        return "", {}
+    to, rest = _TO.search(given[1]), _TO.sub("", given[1]).strip()
+    if re.match(r"undo(?:[:\s]|$)", rest, re.I):
+        return "", {}
+    return re.sub(r"(?i)^file:", "", rest).strip(), {"to": to[1]} if to else {}
 
 
 def _upload(typed: str) -> Upload:

@@ -8,10 +8,12 @@ import sys
 import threading
 from collections.abc import AsyncGenerator, AsyncIterator, Iterable
 from contextlib import suppress
+from typing import Self
 
 from prompt_toolkit import PromptSession
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
+from prompt_toolkit.history import DummyHistory, InMemoryHistory
 from prompt_toolkit.patch_stdout import patch_stdout
 
 from bot.commands.registry import COMMANDS
@@ -19,9 +21,11 @@ from bot.commands.request import Option
 from bot.model.places import Place
 from bot.platforms.backend import Backend
 
+_MAY_HOLD_KEY = re.compile(r"zotero.*(?:\bkey:|\b[a-z\d]{24}\b)|\b[a-z\d]{24}\b.*zotero", re.I)
+
 
 def read_lines(backend: Backend, member: Place) -> AsyncIterator[str]:
-    return _prompted(backend, member) if sys.stdin.isatty() and sys.stdout.isatty() else _piped()
+    return Prompt(backend, member) if sys.stdin.isatty() and sys.stdout.isatty() else _piped()
 
 
 class Completions(Completer):
@@ -57,13 +61,33 @@ def _being_typed(option: Option, rest: str) -> str:
     return named[1] if named else ""
 
 
-async def _prompted(backend: Backend, member: Place) -> AsyncIterator[str]:
-    session: PromptSession[str] = PromptSession("> ", completer=Completions(backend, member))
-    with suppress(EOFError, KeyboardInterrupt):
-        while True:
-            with patch_stdout(raw=True):  # A digest may arrive while the prompt waits.
-                text = await session.prompt_async(handle_sigint=False)
-            yield text
+class Prompt:
+    """The lines that a person types. While ``hidden``, they are neither echoed nor recalled."""
+
+    def __init__(self, backend: Backend, member: Place) -> None:
+        self.hidden = False
+        self._usual: PromptSession[str] = PromptSession(
+            "> ", completer=Completions(backend, member), history=_HistoryWithoutKeys()
+        )
+        self._for_key: PromptSession[str] = PromptSession(
+            "Key: ", is_password=True, history=DummyHistory()
+        )
+
+    def __aiter__(self) -> Self:
+        return self
+
+    async def __anext__(self) -> str:
+        session = self._for_key if self.hidden else self._usual
+        # A digest may arrive while the prompt waits.
+        with suppress(EOFError, KeyboardInterrupt), patch_stdout(raw=True):
+            return await session.prompt_async(handle_sigint=False)
+        raise StopAsyncIteration
+
+
+class _HistoryWithoutKeys(InMemoryHistory):
+    def append_string(self, string: str) -> None:
+        if not _MAY_HOLD_KEY.search(string):
+            super().append_string(string)
 
 
 async def _piped() -> AsyncIterator[str]:

@@ -46,7 +46,7 @@ class Screen:
     def card(self, card: Card) -> str:
         number = "" if card.number is None else f"{card.number}. "
         note = f"{card.text_note}: " if card.text_note else ""
-        links = dict.fromkeys([card.url, *(span.url for span in card.links)])
+        links = {card.url: card.url} | {span.url: _address(span) for span in card.links}
         title = f"{number}{card.title} {card.marks}".rstrip()
         body = [
             (f"[{card.label}]" if card.label else "", _CYAN),
@@ -55,7 +55,7 @@ class Screen:
             (card.signals, _DIM),
             (note + card.text, ""),
             (f"↳ {card.why}" if card.why else "", _CYAN),
-            *((url, _DIM) for url in links),
+            *((address, _DIM) for address in links.values()),
         ]
         indent = " " * len(number)
         rows = [self._styled(self._wrapped(title, "", indent), _BOLD)]
@@ -83,6 +83,11 @@ class Screen:
 
     def _styled(self, text: str, code: str) -> str:
         return f"\x1b[{code}m{safe(text)}\x1b[0m" if self.colour and code else safe(text)
+
+
+def _address(link: Span) -> str:
+    """With its name, if that ends in a caveat in brackets."""
+    return f"{link.text}: {link.url}" if link.text.endswith(")") else link.url
 
 
 def safe(text: str) -> str:

@@ -1,0 +1,46 @@
+import pytest
+
+from bot.commands.registry import ACTIONS
+from bot.model.replies import Reply, line, say, secret_button
+
+KEY = "P9NiFoyLeZu2bZNvvuQPDWsd"
+
+
+@pytest.fixture
+def received(monkeypatch):
+    """What an action that asks for a key is given. The Keep it button of an erasure asks."""
+    given = []
+
+    def take(request, argument):
+        given.append((argument, request.text("secret"), request.caller.channel is not None))
+        return say("Taken.")
+
+    asking = Reply((line("A key, please."),), buttons=(secret_button("Enter it", "take 7"),))
+    monkeypatch.setitem(ACTIONS, "take", take)
+    monkeypatch.setitem(ACTIONS, "keep", lambda request: asking)
+    return given
+
+
+async def ask_for_key(bot):
+    return await bot.press("ben", await bot.command("ben", "mydata delete"), "keep")
+
+
+async def test_a_key_reaches_its_action_and_nothing_else(bot, received, caplog):
+    caplog.set_level("DEBUG", "bot")
+
+    seen = await bot.enter_secret("ben", await ask_for_key(bot), f" {KEY} ")
+
+    assert received == [("7", KEY, True)]
+    assert "Taken." in seen.text and seen.private
+    assert KEY not in seen.text + caplog.text
+    assert await bot.posts() == []
+
+
+@pytest.mark.parametrize("text", ["/help", "undo", "papers on coral"])
+async def test_a_request_in_place_of_the_key_is_no_key(bot, received, text):
+    await ask_for_key(bot)
+
+    await bot.ask("ben", text)
+    await bot.ask("ben", KEY)
+
+    assert received == []
