@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from bot.commands.arguments import MAX_QUERY
 from bot.commands.request import Request
+from bot.commands.which_digest import name_given
+from bot.digests.profiles import own_topics
 from bot.model.replies import Reply, command, say
 from bot.model.schedule import Schedule
 from bot.store.subscriptions import DEFAULT_SIZE
@@ -24,17 +26,20 @@ class DigestForm:
     size: int
     categories: str
     layout: str
+    name: str = ""
 
 
 def digest_form(request: Request) -> DigestForm:
     caller = request.caller
     here = caller.channel if caller.channel and request.may_change(caller.channel) else None
     place = here or caller.member
-    now = request.store.subscriptions.get(place)
+    name = name_given(request, place)
+    now = request.store.subscriptions.get(place, name)
+    own = own_topics(now) if now else ()
     topics = ", ".join(
         # A long topic's name is its text, shortened.
         topic.text if topic.name == shorten(topic.text, 60) else topic.name
-        for topic in request.store.interests.topics(place)
+        for topic in (own if name else request.store.interests.topics(place))
     )
     return DigestForm(
         to="channel" if here else "me",
@@ -44,6 +49,7 @@ def digest_form(request: Request) -> DigestForm:
         size=now.size if now else DEFAULT_SIZE,
         categories=", ".join(now.categories if now else ()),
         layout=now.layout if now else caller.layout,
+        name=name,
     )
 
 
@@ -69,14 +75,16 @@ def form_failed(name: str) -> Reply:
 
 def opened_with(form: DigestForm) -> str:
     """A short mark of whose digest a form showed, and with which topics."""
-    return f"{form.to} {_fingerprint(form.topics)}"
+    return f"{form.to} {_fingerprint(form.topics)}" + (f" {form.name}" if form.name else "")
 
 
 def as_options(given: dict[str, str], opened: str) -> dict[str, str]:
     """The options of ``subscribe`` that a filled-in form amounts to."""
-    to, _, topics = opened.partition(" ")
-    given = dict(given)
-    if given.get("to", to) == to:  # Then an emptied field clears what it showed.
+    to, _, rest = opened.partition(" ")
+    topics, _, name = rest.partition(" ")
+    given = ({"name": name} if name else {}) | given
+    is_same = given.get("to", to) == to and given.get("name", "").casefold() == name.casefold()
+    if is_same:  # Then an emptied field clears what it showed.
         if "categories" in given:
             given["categories"] = given["categories"] or "all"
         untouched = _fingerprint(given["topics"]) == topics

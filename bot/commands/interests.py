@@ -86,9 +86,15 @@ def list_interests(request: Request) -> Reply:
     return Reply(tuple(lines), footer=mend)
 
 
-def check_interests(request: Request, place: Place, added: Sequence[Topic]) -> None:
-    if not all(fold(topic.text) and fold(topic.name) for topic in added):
+def check_topics(topics: Sequence[Topic]) -> None:
+    if not all(fold(topic.text) and fold(topic.name) for topic in topics):
         raise Refusal("Describe a subject in words, such as protein structure prediction.")
+    if len({fold(topic.name) for topic in topics}) > MAX_INTERESTS:
+        raise Refusal(f"Up to {MAX_INTERESTS} interests are allowed; name fewer.")
+
+
+def check_interests(request: Request, place: Place, added: Sequence[Topic]) -> None:
+    check_topics(added)
     names = {fold(topic.name) for topic in (*request.store.interests.topics(place), *added)}
     if len(names) > MAX_INTERESTS:
         raise Refusal(

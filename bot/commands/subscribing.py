@@ -5,12 +5,25 @@ from dataclasses import replace
 from functools import partial
 
 from bot.commands.coverage import topic_coverage
-from bot.commands.interests import check_interests, topics_in
+from bot.commands.interests import check_interests, check_topics, topics_in
 from bot.commands.lists import show
 from bot.commands.request import TO, Command, Option, Request, whose
 from bot.commands.undo import undoably
-from bot.commands.which_digest import ask_which, meant, own_subscription
-from bot.digests.plan import plan_digest
+from bot.commands.which_digest import (
+    NAME,
+    ask_which,
+    check_may_change,
+    check_room,
+    may_change,
+    meant,
+    name_given,
+    nearby,
+    no_such_digest,
+    own_subscription,
+    typed,
+)
+from bot.digests.plan import MOST_PAPERS, plan_digest
+from bot.digests.profiles import own_topics
 from bot.model.errors import Refusal
 from bot.model.places import Place
 from bot.model.replies import Line, Reply, command, counted, line, say, strong
@@ -18,12 +31,12 @@ from bot.model.schedule import Schedule, describe_moment, parse_days, parse_time
 from bot.model.zones import parse_zone
 from bot.store.subscriptions import Subscription
 from recommender.papers.text import fold, shorten
+from recommender.ranking import Topic
 from recommender.sources import arxiv_category
 
 MAX_SIZE = 10
+"""As cards in the channel. A thread takes ``MOST_PAPERS``."""
 MAX_CATEGORIES = 10
-MAX_PER_MEMBER = 100
-MAX_IN_ALL = 10_000
 
 
 def subscribe(request: Request) -> Reply:
@@ -35,93 +48,125 @@ def subscribe(request: Request) -> Reply:
     request.check_may_change(place)
     if not place.is_channel:
         request.confide()
-    return undoably(request, place, partial(_subscribe, request, place))
+    name = name_given(request, place)
+    return undoably(request, place, partial(_subscribe, request, place, name), name)
 
 
-def _subscribe(request: Request, place: Place) -> Reply:
+def _subscribe(request: Request, place: Place, name: str) -> Reply:
     caller, subscriptions = request.caller, request.store.subscriptions
-    before, had = subscriptions.get(place), request.store.interests.topics(place)
-    if before is None:
-        _check_room(request)
+    if before := subscriptions.get(place, name):
+        check_may_change(request, before)
+    else:
+        check_room(request, place)
     wanted = as_changed(request, place)
+    had = topics_of(request, before or wanted)
     topics = topics_in(request.text("topics")) if request.text("topics") else None
-    check_interests(request, place, topics or ())
+    if not name:
+        check_interests(request, place, topics or ())
     delivered = request.store.outbox.delivered(place)
     subscriptions.save(wanted, topics, stays_paused=wanted.state == "paused")
 
     request.services.planner.plan(place)  # Unless the scheduler's tick has just done it.
     posting = request.store.outbox.delivered(place) - delivered
     request.posts_to = place
-    now = subscriptions.get(place) or wanted
-    title = f"{whose(place).capitalize()} digest is {'changed' if before else 'set up'}."
+    now = subscriptions.get(place, name) or wanted
+    title = f"{_title(now)} is {'changed' if before else 'set up'}."
     lines = [line("✅ ", strong(title)), *describe(request, now, with_outcome=False)]
-    kept = {fold(topic.name) for topic in request.store.interests.topics(place)}
+    kept = {fold(topic.name) for topic in topics_of(request, now)}
     if dropped := [topic.name for topic in had if fold(topic.name) not in kept]:
         lines.append(line(f"Dropped: {shorten(', '.join(dropped), 300)}"))
     if before is None or topics or request.text("categories"):
-        lines += topic_coverage(request, place, request.store.interests.topics(place))
+        lines += topic_coverage(request, place, topics_of(request, now))
     if posting:
         lines.append(line(f"{'A' if before else 'The first'} digest is on its way now."))
     elif before is None and not now.awaits_first:
         lines.append(line("No paper here is relevant yet, so there is no digest to post now."))
-    if before is None and not request.text("timezone") and not caller.zone:
+    is_only = len(subscriptions.at(place)) == 1
+    if before is None and is_only and not request.text("timezone") and not caller.zone:
         hint = f"subscribe timezone:Europe/Berlin to:{'channel' if place.is_channel else 'me'}"
-        lines.append(line("For another time zone: ", command(hint), "."))
+        lines.append(line("For another time zone: ", command(typed(hint, now)), "."))
     return Reply(tuple(lines))
 
 
 def unsubscribe(request: Request) -> Reply:
     if question := ask_which(request, "unsubscribe"):
         return question
-    place = own_subscription(request).place
-    topics = ", ".join(topic.name for topic in request.store.interests.topics(place, True))
+    old = own_subscription(request)
+    place = old.place
+    had = own_topics(old) if old.name else request.store.interests.topics(place, True)
+    topics = ", ".join(topic.name for topic in had)
     is_shown = topics and (place.is_channel or not request.caller.overheard)
     dropped = f" Dropped: {shorten(topics, 300)}." if is_shown else ""
 
     def change() -> Reply:
-        request.store.subscriptions.remove(place)
-        return say(f"{whose(place).capitalize()} digest has ended.{dropped} Ratings are kept.")
+        request.store.subscriptions.remove(place, old.name)
+        ended = line(f"{_title(old)} has ended.{dropped} Ratings are kept.")
+        return Reply((ended, *_still_running(request, place)))
 
-    return undoably(request, place, change)
+    return undoably(request, place, change, old.name)
 
 
 def pause(request: Request) -> Reply:
     if question := ask_which(request, "pause"):
         return question
-    place = own_subscription(request).place
-
-    def change() -> Reply:
-        request.store.subscriptions.stop(place, "paused")
-        title = whose(place).capitalize()
-        return say(f"⏸️ {title} digest is paused until you use ", command("resume"), ".")
-
-    return undoably(request, place, change)
-
-
-def resume(request: Request) -> Reply:
-    if question := ask_which(request, "resume"):
-        return question
     old = own_subscription(request)
 
     def change() -> Reply:
-        running = old if old.state == "active" else _rescheduled(request, old, old.schedule)
-        if old.state != "active":
-            request.store.subscriptions.save(running)
-            request.posts_to = old.place
-        due = _next_time(request, running)
-        return say(f"▶️ {whose(old.place).capitalize()} digest is running. Next: {due}.")
+        request.store.subscriptions.stop(old.place, "paused", names=[old.name])
+        again = command(typed("resume", old))
+        paused = line(f"⏸️ {_title(old)} is paused until you use ", again, ".")
+        return Reply((paused, *_still_running(request, old.place)))
 
-    return undoably(request, old.place, change)
+    return undoably(request, old.place, change, old.name)
+
+
+def _still_running(request: Request, place: Place) -> list[Line]:
+    others = [s for s in request.store.subscriptions.at(place) if s.state == "active"]
+    if not others or (request.caller.overheard and not place.is_channel):
+        return []
+    return [line(f"Still running: {', '.join(s.name or 'the unnamed one' for s in others)}.")]
+
+
+def resume(request: Request) -> Reply:
+    """A place's digests are suspended together, so without a name they all go on."""
+    if question := ask_which(request, "resume"):
+        return question
+    near = () if request.text("name") else nearby(request)
+    suspended = [s for s in near if s.state == "suspended" and may_change(request, s)]
+    old = suspended[0] if suspended and not meant(request) else own_subscription(request)
+    others = [s for s in suspended if s.place == old.place and s != old]
+    if not old.place.is_channel and any(s.name for s in (old, *others)):
+        request.confide()
+
+    def resumed(stopped: Subscription) -> Line:
+        running = stopped
+        if stopped.state != "active":
+            running = _rescheduled(request, stopped, stopped.schedule)
+            request.store.subscriptions.save(running)
+            request.posts_to = stopped.place
+        return line(f"▶️ {_title(running)} is running. Next: {_next_time(request, running)}.")
+
+    return undoably(
+        request, old.place, lambda: Reply(tuple(map(resumed, (old, *others)))), old.name
+    )
 
 
 def digest(request: Request) -> Reply:
     subscription = meant(request)
+    if subscription is None and request.text("name"):
+        raise no_such_digest(request)
+    if subscription is None and (named := nearby(request)):
+        nearest = (s for s in named if s.place == named[0].place)
+        subscription = min(nearest, key=lambda s: (s.state != "active", s.due_at))
     place = subscription.place if subscription else request.place()
     assumed = subscription or _blank(request, place)
+    if assumed.name and not place.is_channel:
+        request.confide()
     plan = plan_digest(assumed, request.services.planner.candidates(assumed), request.now)
+    upcoming = f"next {assumed.label}"
     if not plan.picks:
-        return say(f"As things stand, {whose(place)} next digest would be empty: {plan.why_empty}.")
-    heading = [line("👀 ", strong(f"{whose(place).capitalize()} next digest"), ", as things stand")]
+        return say(f"As things stand, {whose(place)} {upcoming} would be empty: {plan.why_empty}.")
+    heading = [line("👀 ", strong(f"{whose(place).capitalize()} {upcoming}"), ", as things stand")]
     if subscription is None:
         heading.append(line("There is no subscription yet; ", command("subscribe"), " starts one."))
     return show(
@@ -130,8 +175,8 @@ def digest(request: Request) -> Reply:
 
 
 def describe(request: Request, subscription: Subscription, with_outcome: bool = True) -> list[Line]:
-    schedule, place = subscription.schedule, subscription.place
-    topics = ", ".join(topic.name for topic in request.store.interests.topics(place))
+    schedule = subscription.schedule
+    topics = ", ".join(topic.name for topic in topics_of(request, subscription))
     where = ", in a thread" if subscription.layout == "thread" else ""
     lines = [line(f"{counted(subscription.size, 'paper')} {schedule}{where}.")]
     if topics:
@@ -145,15 +190,27 @@ def describe(request: Request, subscription: Subscription, with_outcome: bool = 
     else:
         state = strong(f"{subscription.state.title()}.")
         reason = f" {subscription.reason} " if subscription.reason else " "
-        lines.append(line(state, reason, command("resume"), " starts it again."))
+        lines.append(
+            line(state, reason, command(typed("resume", subscription)), " starts it again.")
+        )
     if with_outcome and subscription.outcome:
         lines.append(line(f"Last: {_outcome(request, subscription)}"))
     return lines
 
 
+def topics_of(request: Request, subscription: Subscription) -> list[Topic]:
+    return [*own_topics(subscription)] or request.store.interests.topics(subscription.place)
+
+
+def _title(subscription: Subscription) -> str:
+    return f"{whose(subscription.place).capitalize()} {subscription.label}"
+
+
 def _outcome(request: Request, subscription: Subscription) -> str:
     """The stored outcome is what was planned."""
-    if not (unfinished := request.store.subscriptions.unposted(subscription.place)):
+    if not (
+        unfinished := request.store.subscriptions.unposted(subscription.place, subscription.name)
+    ):
         return subscription.outcome
     planned_at, posted, papers = unfinished
     when = describe_moment(planned_at, subscription.schedule.zone)
@@ -166,8 +223,9 @@ def _next_time(request: Request, subscription: Subscription) -> str:
     return describe_moment(due_at, schedule.zone)
 
 
-def _blank(request: Request, place: Place) -> Subscription:
-    zone = request.caller.zone or request.services.settings.timezone
+def _blank(request: Request, place: Place, name: str = "") -> Subscription:
+    others = (digest.schedule.zone for digest in request.store.subscriptions.at(place))
+    zone = next(others, request.caller.zone or request.services.settings.timezone)
     return Subscription(
         place,
         request.caller.member,
@@ -175,25 +233,39 @@ def _blank(request: Request, place: Place) -> Subscription:
         due_at=request.now,
         cursor=request.services.index.revision,
         layout=request.caller.layout,
+        name=name,
     )
 
 
 def as_changed(request: Request, place: Place) -> Subscription:
     """The place's subscription, or a new one, with the options that are given."""
-    old = request.store.subscriptions.get(place) or _blank(request, place)
-    time, zone, days = (request.text(name) for name in ("time", "timezone", "days"))
+    name = name_given(request, place)
+    old = request.store.subscriptions.get(place, name) or _blank(request, place, name)
+    time, zone, days = (request.text(option) for option in ("time", "timezone", "days"))
     schedule = Schedule(
         parse_time(time) if time else old.schedule.at,
         parse_zone(zone) if zone else old.schedule.zone,
         parse_days(days) if days else old.schedule.days,
     )
-    categories = request.text("categories")
+    categories, size = request.text("categories"), request.number("count", old.size)
+    layout = request.text("layout") or old.layout
+    if size > MAX_SIZE and layout != "thread":
+        raise Refusal(
+            f"As cards, count must be a whole number from 1 to {MAX_SIZE}; "
+            f"with layout:thread it goes up to {MOST_PAPERS}."
+        )
+    topics = old.topics
+    if name and request.text("topics"):
+        given = topics_in(request.text("topics"))
+        check_topics(given)
+        topics = tuple({fold(topic.name): topic.text for topic in given}.values())
     return replace(
         _rescheduled(request, old, schedule),
         owner=old.owner or request.caller.member,
-        size=request.number("count", old.size),
+        size=size,
+        topics=topics,
         categories=_categories(categories) if categories else old.categories,
-        layout=request.text("layout") or old.layout,
+        layout=layout,
     )
 
 
@@ -211,14 +283,6 @@ def _categories(text: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(map(arxiv_category, names)))
 
 
-def _check_room(request: Request) -> None:
-    subscriptions = request.store.subscriptions
-    if len(subscriptions.owned_by(request.caller.member)) >= MAX_PER_MEMBER:
-        raise Refusal(f"You have set up {MAX_PER_MEMBER} digests, the most allowed; end one first.")
-    if subscriptions.count() >= MAX_IN_ALL:
-        raise Refusal(f"This bot serves {MAX_IN_ALL:,} digests, the most allowed; end one first.")
-
-
 COMMANDS = (
     Command(
         "subscribe",
@@ -228,17 +292,23 @@ COMMANDS = (
             Option("topics", "Subjects, separated by commas; none clears them", positional=True),
             Option("time", "When to post, such as 9am or 17:30 (default 09:00)"),
             Option("timezone", "A time zone or city, such as Europe/Berlin", "zone"),
-            Option("days", "daily, weekdays, or days such as mon,thu (default daily)"),
-            Option("count", "Papers per digest (default 5)", "number", bounds=(1, MAX_SIZE)),
+            Option("days", "daily, weekdays, monthly, or days such as mon,thu (default daily)"),
+            Option(
+                "count",
+                f"Papers per digest (default 5); over {MAX_SIZE} needs layout:thread",
+                "number",
+                bounds=(1, MOST_PAPERS),
+            ),
             Option(
                 "categories", "Only these arXiv categories, such as cs.CL,cs.RO; all clears them"
             ),
             TO,
             Option("layout", "Cards in the channel, or in a thread", choices=("cards", "thread")),
+            Option("name", "For a further digest, with topics and a schedule of its own"),
         ),
     ),
-    Command("unsubscribe", "End a digest", unsubscribe, (TO,)),
-    Command("pause", "Stop a digest for now", pause, (TO,)),
-    Command("resume", "Start a paused or suspended digest again", resume, (TO,)),
-    Command("digest", "Preview the next digest, without using any paper up", digest, (TO,)),
+    Command("unsubscribe", "End a digest", unsubscribe, (TO, NAME)),
+    Command("pause", "Stop a digest for now", pause, (TO, NAME)),
+    Command("resume", "Start a paused or suspended digest again", resume, (TO, NAME)),
+    Command("digest", "Preview the next digest, without using any paper up", digest, (TO, NAME)),
 )

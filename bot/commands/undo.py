@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from bot.commands.request import Actions, Request, whose
+from bot.commands.which_digest import check_room, typed
 from bot.model.cards import title_link
 from bot.model.errors import Refusal
 from bot.model.places import Place
@@ -25,11 +26,11 @@ def remembering_undo(conversation: Conversation, reply: Reply) -> Conversation:
     return replace(conversation, undo=next(offered, conversation.undo))
 
 
-def undoably(request: Request, place: Place, change: Callable[[], Reply]) -> Reply:
+def undoably(request: Request, place: Place, change: Callable[[], Reply], name: str = "") -> Reply:
     """Make a change to a place's digest, interests, follows or mutes."""
-    before = request.store.undo.preferences(place)
+    before = request.store.undo.preferences(place, name)
     reply = change()
-    after = request.store.undo.preferences(place)
+    after = request.store.undo.preferences(place, name)
     if before.chosen() == after.chosen():
         return reply
     _tell_channel(request, before, after)
@@ -47,11 +48,12 @@ def _tell_channel(
         if old is None or (new and old.state == "paused"):
             return
         state, again = ("is paused", "resume") if new else ("has ended", "subscribe")
-        said = line(f"🦉 This channel's digest {state}; ", command(again), " starts it again.")
+        how = command(typed(again, old))
+        said = line(f"🦉 This channel's {old.label} {state}; ", how, " starts it again.")
     elif (old and old.schedule != new.schedule) or (
         is_undone and not (old and old.state == "active")
     ):
-        said = line(f"🦉 This channel's digest now comes {new.schedule}.")
+        said = line(f"🦉 This channel's {new.label} now comes {new.schedule}.")
     else:
         return
     request.store.outbox.add(notice(place, f"changed:{secrets.token_hex(8)}", said))
@@ -70,6 +72,8 @@ def undo(request: Request, token: str) -> Reply:
 
 def _ratings(request: Request, earlier: EarlierRatings) -> Reply:
     request.store.undo.restore_ratings(request.caller.member, earlier)
+    if earlier.marks:
+        request.store.reading_lists.restore(earlier.marks)
     papers = list(request.store.papers.visible(earlier.papers, request.viewer).values())
     if len(papers) == 1 and not request.caller.overheard:
         return say("↩️ Undone: ", title_link(papers[0]))
@@ -79,16 +83,19 @@ def _ratings(request: Request, earlier: EarlierRatings) -> Reply:
 def _preferences(request: Request, earlier: EarlierPreferences) -> Reply:
     wanted, place = earlier.before, earlier.before.place
     request.check_may_change(place)
-    now = request.store.undo.preferences(place)
+    now = request.store.undo.preferences(place, wanted.name)
     if now.chosen() != earlier.after.chosen():
         raise Refusal(f"{whose(place).capitalize()} settings have changed since, so I leave them.")
     if old := wanted.subscription:
+        if now.subscription is None:
+            check_room(request, place)
         served = (now.subscription or old).served
         due_at = old.due_at if old.awaits_first else old.schedule.next_after(request.now, served)
         wanted = replace(wanted, subscription=replace(old, due_at=due_at))
     request.store.undo.restore_preferences(wanted)
     _tell_channel(request, now, wanted, is_undone=True)
-    return say(f"↩️ Undone. {whose(place).capitalize()} digest and interests are as before.")
+    what = f"digest “{wanted.name}” is" if wanted.name else "digest and interests are"
+    return say(f"↩️ Undone. {whose(place).capitalize()} {what} as before.")
 
 
 ACTIONS: Actions = {"undo": undo}

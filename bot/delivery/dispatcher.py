@@ -14,7 +14,7 @@ from bot.model.errors import StoreError
 from bot.model.places import Place
 from bot.model.replies import command, line
 from bot.store import Store
-from bot.store.outbox import Post, notice
+from bot.store.outbox import Draft, Post, notice
 
 log = logging.getLogger(__name__)
 
@@ -68,28 +68,23 @@ class Dispatcher:
         return next(filter(None, reversed(refusals)), "")
 
     async def suspend(self, place: Place, reason: str, tell_owner: bool = True) -> None:
-        """Stop a place's digests, and tell the subscription's owner once."""
+        """Stop a place's digests, and tell each of their owners once."""
         ask, subscriptions = self._state.ask, self._store.subscriptions
-        if (subscription := await ask(subscriptions.get, place)) is None:
-            return
-        owner, told = subscription.owner, None
-        if tell_owner and owner and owner != place:
-            sender = self._senders.get(place.platform)
-            where = sender.mention(place) if sender else f"channel {place.id}"
-            told = notice(
-                owner,
-                f"suspended:{place.key}:{self._now().isoformat()}",
-                line(f"⚠️ I have suspended the digest for {where}. {reason}"),
-                line("Once that is mended, ", command("resume"), " there starts it again."),
-            )
-        if await ask(subscriptions.stop, place, "suspended", reason, told):
-            self.counts["suspended"] += 1
-            log.warning("The digest for %s is suspended. %s", place.key, reason)
+        by_owner: dict[Place | None, list[str]] = {}
+        for subscription in await ask(subscriptions.at, place):
+            by_owner.setdefault(subscription.owner, []).append(subscription.name)
+        for owner, names in by_owner.items():
+            is_told = tell_owner and owner != place
+            told = self._suspension_notice(owner, place, reason) if owner and is_told else None
+            if await ask(subscriptions.stop, place, "suspended", reason, told, names):
+                self.counts["suspended"] += 1
+                log.warning("The digest for %s is suspended. %s", place.key, reason)
 
     async def suspend_workspace(self, platform: str, workspace: str, reason: str) -> None:
-        for subscription in await self._state.ask(self._store.subscriptions.all):
-            if (subscription.place.platform, subscription.place.workspace) == (platform, workspace):
-                await self.suspend(subscription.place, reason)
+        subscriptions = await self._state.ask(self._store.subscriptions.all)
+        for place in dict.fromkeys(subscription.place for subscription in subscriptions):
+            if (place.platform, place.workspace) == (platform, workspace):
+                await self.suspend(place, reason)
 
     async def close(self, patience: float = 5) -> None:
         """Let sends that are under way end. The outbox keeps the rest for the next start."""
@@ -101,6 +96,16 @@ class Dispatcher:
             for task in late:
                 task.cancel()
             await asyncio.gather(*late, return_exceptions=True)
+
+    def _suspension_notice(self, owner: Place, place: Place, reason: str) -> Draft:
+        sender = self._senders.get(place.platform)
+        where = sender.mention(place) if sender else f"channel {place.id}"
+        return notice(
+            owner,
+            f"suspended:{place.key}:{self._now().isoformat()}",
+            line(f"⚠️ I have suspended the digest for {where}. {reason}"),
+            line("Once that is mended, ", command("resume"), " there starts it again."),
+        )
 
     def _waiting(self) -> list[Place]:
         """Places whose oldest open post is due, and is in no other living process's hands."""

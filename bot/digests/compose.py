@@ -20,6 +20,7 @@ HOW_TO_REACT = "React 👍 for more like it, 👎 for less, 🔖 to save it."
 def digest(subscription: Subscription, plan: Plan, found: Candidates, now: datetime) -> Draft:
     day = subscription.schedule.local(now)
     title = f"Papers for {day:%A} {day.day} {day:%B}"
+    title = f"{subscription.name} · {title}" if subscription.name else title
     threaded = subscription.layout == "thread"
     lines = [line("🦉 ", strong(title), f" · {_contents(plan, found)}")]
     if plan.catches_up:
@@ -36,6 +37,8 @@ def digest(subscription: Subscription, plan: Plan, found: Candidates, now: datet
         title=title,
         threaded=threaded,
         noted=[paper.id for paper in found.accepted],
+        digest=subscription.name,
+        topics={choice.paper.id: choice.topic for choice in plan.picks},
     )
 
 

@@ -10,6 +10,10 @@ from bot.model.schedule import describe_moment
 from bot.store.subscriptions import Subscription
 from recommender import Hit, Paper
 
+MOST_PAPERS = 20
+"""In one digest, followed ones included. A thread's first message has room for as many titles."""
+MOST_FOLLOWED = 10
+
 _LATE = timedelta(hours=2)
 
 
@@ -47,10 +51,11 @@ class Plan:
 
 
 def plan_digest(subscription: Subscription, found: Candidates, now: datetime) -> Plan:
-    size, schedule = subscription.size, subscription.schedule
+    followed, schedule = found.followed[: subscription.size], subscription.schedule
+    size = min(subscription.size, MOST_PAPERS - len(followed))
     chosen = [pick(hit) for hit in found.new[:size]]
     top_ups = [pick(hit, "Conference paper") for hit in found.conference[: size - len(chosen)]]
-    picks = [*found.followed[:size], *chosen, *top_ups]
+    picks = [*followed, *chosen, *top_ups]
 
     # However many days were missed, one digest serves the latest of them.
     is_first = subscription.awaits_first
@@ -66,6 +71,7 @@ def plan_digest(subscription: Subscription, found: Candidates, now: datetime) ->
         outcome=f"{when}: {result}.",
     )
     key = f"digest:{subscription.due_at.isoformat()}:{'first' if is_first else served}"
+    key += f":{subscription.name}" if subscription.name else ""
     catches_up = not is_first and now - subscription.due_at > _LATE
     return Plan(key, picks, len(top_ups), catches_up, after, why_empty)
 

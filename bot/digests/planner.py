@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
+from itertools import zip_longest
 
 from bot.catalogue.favourites import favourites
 from bot.catalogue.harvest import Harvester
@@ -12,7 +13,8 @@ from bot.catalogue.index import LiveIndex
 from bot.catalogue.picker import Picker, Profile
 from bot.catalogue.summaries import Summaries
 from bot.digests import ballots, compose
-from bot.digests.plan import Candidates, plan_digest
+from bot.digests.plan import MOST_FOLLOWED, Candidates, plan_digest
+from bot.digests.profiles import profile_for
 from bot.digests.selection import select_papers
 from bot.model.clock import Clock
 from bot.model.errors import StoreError
@@ -26,6 +28,7 @@ from bot.store.subscriptions import Step, Subscription, WeeklyTop
 log = logging.getLogger(__name__)
 
 _SOURCE_SILENCE = timedelta(days=3)
+_MONTH = timedelta(days=31)
 _NOTES_PER_DIGEST = 5
 _WEEKLY_TOP_SIZE = 5
 _PREPARE_AHEAD = timedelta(minutes=15)
@@ -51,7 +54,7 @@ class Planner:
         self._harvester = harvester
         self._summaries = summaries
         self._now = clock
-        self._prepared: dict[Place, tuple[int, Candidates]] = {}
+        self._prepared: dict[tuple[str, str], tuple[int, Candidates]] = {}
 
     def run_due(self, serves: Callable[[Place], bool]) -> None:
         """Plan all that is due where this process can post. One failure holds up no other."""
@@ -71,15 +74,12 @@ class Planner:
             with _contained(ballot.place):
                 if serves(ballot.place):
                     self._store.ballots.close(ballot, ballots.closed)
-        due = [subscription.place for subscription in subscriptions]
-        for start in range(0, len(due), _RECORDED_TOGETHER):
-            places = list(filter(serves, due[start : start + _RECORDED_TOGETHER]))
-            steps = []
-            # Read again, since another process may have planned some of them by now.
-            for subscription in self._store.subscriptions.due(places) if places else ():
-                with _contained(subscription.place):
-                    steps.append(self._step(subscription))
-            self._store.subscriptions.advance(steps)
+        # A place's digests are recorded one after another, so that each sees what the last took.
+        for due in _one_per_place(subscriptions):
+            for start in range(0, len(due), _RECORDED_TOGETHER):
+                self._plan_all(
+                    [s for s in due[start : start + _RECORDED_TOGETHER] if serves(s.place)]
+                )
         for top in self._store.subscriptions.weekly():
             with _contained(top.place):
                 if serves(top.place):
@@ -90,21 +90,18 @@ class Planner:
         horizon = self._now() + _PREPARE_AHEAD
         subscriptions = self._store.subscriptions.all()
         soon = [w for w in subscriptions if w.state == "active" and w.due_at <= horizon]
-        for place in set(self._prepared).difference(subscription.place for subscription in soon):
-            self._prepared.pop(place, None)
+        for key in set(self._prepared).difference(subscription.key for subscription in soon):
+            self._prepared.pop(key, None)
         for subscription in soon[:_PREPARED_AT_MOST]:
             if subscription.due_at <= self._now() or not serves(subscription.place):
                 continue
-            if (
-                self._is_behind(subscription.place)
-                or subscription.due_at <= self._now() + _CHECK_AHEAD
-            ):
+            if self._is_behind(subscription) or subscription.due_at <= self._now() + _CHECK_AHEAD:
                 with suppress(Exception):  # Planning will meet the same fault, and report it.
-                    _, found = self._prepared[subscription.place] = self._ranked(subscription)
+                    _, found = self._prepared[subscription.key] = self._ranked(subscription)
                     self._summaries.at_hand(found.papers)
 
     def plan(self, place: Place) -> None:
-        """Record the place's digest, if it is due.
+        """Record the place's digests that are due.
 
         A first digest that would be empty stays due while a source's first harvest is ahead.
         """
@@ -113,6 +110,16 @@ class Planner:
         for step in map(self._step, self._store.subscriptions.due([place])):
             if step.digest or not (step.before.awaits_first and is_filling):
                 self._store.subscriptions.advance([step])
+
+    def _plan_all(self, wanted: list[Subscription]) -> None:
+        keys, steps = {subscription.key for subscription in wanted}, []
+        places = [subscription.place for subscription in wanted]
+        # Read again, since another process may have planned some of them by now.
+        for subscription in self._store.subscriptions.due(places) if places else ():
+            if subscription.key in keys:
+                with _contained(subscription.place):
+                    steps.append(self._step(subscription))
+        self._store.subscriptions.advance(steps)
 
     def _step(self, subscription: Subscription) -> Step:
         found, now = self.candidates(subscription), self._now()
@@ -127,19 +134,20 @@ class Planner:
         summaries = self._summaries.at_hand(found.papers)
         return replace(found, accepted=list(accepted.values()), summaries=summaries)
 
-    def _is_behind(self, place: Place) -> bool:
-        prepared = self._prepared.get(place)
+    def _is_behind(self, subscription: Subscription) -> bool:
+        prepared = self._prepared.get(subscription.key)
         return prepared is None or prepared[1].revision != self._index.revision
 
     def _ranked(self, subscription: Subscription) -> tuple[int, Candidates]:
         """The candidates, with a hash of their inputs. Prepared ones serve while that holds."""
         place = subscription.place
-        profile, revision = self._picker.profile(place), self._index.revision
+        profile = profile_for(self._store, subscription, self._picker.profile(place))
+        revision = self._index.revision
         sent = frozenset(self._store.outbox.delivered(place))
         ratings = tuple((r.paper_id, r.kind, r.member) for r in profile.taste.ratings)
         settings = (subscription, profile.taste.topics, profile.follows, profile.mutes)
         inputs = hash((revision, sent, ratings, profile.rated, settings))
-        prepared = self._prepared.get(place)
+        prepared = self._prepared.get(subscription.key)
         if prepared and prepared[0] == inputs:
             return prepared
         return inputs, self._rank(subscription, profile, revision, sent)
@@ -148,10 +156,13 @@ class Planner:
         self, subscription: Subscription, profile: Profile, revision: int, sent: frozenset[str]
     ) -> Candidates:
         picker, size = self._picker, subscription.size
-        all_new = picker.new_papers(subscription.cursor, also=subscription.categories)
-        followed = picker.followed(profile, all_new, sent, size)
+        cursor = subscription.cursor
+        if subscription.schedule.is_monthly:
+            cursor = min(cursor, self._store.papers.announced_by(self._now() - _MONTH))
+        all_new = picker.new_papers(cursor, also=subscription.categories)
+        followed = picker.followed(profile, all_new, sent, min(size, MOST_FOLLOWED))
         taken = sent | {choice.paper.id for choice in followed}
-        arrivals = picker.new_papers(subscription.cursor, subscription.categories)
+        arrivals = picker.new_papers(cursor, subscription.categories)
         new, conference = select_papers(picker, profile, size, arrivals.pool, taken)
         return Candidates(
             revision,
@@ -198,6 +209,14 @@ class Planner:
         key = f"top:{top.due_at.isoformat()}"
         draft = compose.weekly_top(top.place, key, picks[:_WEEKLY_TOP_SIZE]) if picks else None
         self._store.subscriptions.advance_weekly(top, draft)
+
+
+def _one_per_place(subscriptions: list[Subscription]) -> list[list[Subscription]]:
+    """Each place's first, then each place's second, and so on. Those with own topics go first."""
+    by_place: dict[Place, list[Subscription]] = {}
+    for subscription in sorted(subscriptions, key=lambda s: (s.due_at, not s.topics)):
+        by_place.setdefault(subscription.place, []).append(subscription)
+    return [list(filter(None, turn)) for turn in zip_longest(*by_place.values())]
 
 
 @contextmanager

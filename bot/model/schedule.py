@@ -11,6 +11,8 @@ from recommender.papers.text import shorten
 DAY_NAMES = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 EVERY_DAY = frozenset(range(7))
 WEEKDAYS = frozenset(range(5))
+MONTHLY: frozenset[int] = frozenset()
+"""No day of the week, but the first of each month."""
 
 _DAY_SETS = {
     **dict.fromkeys(("daily", "everyday", "day", "all"), EVERY_DAY),
@@ -18,16 +20,24 @@ _DAY_SETS = {
     **dict.fromkeys(("weekend", "weekends"), EVERY_DAY - WEEKDAYS),
     "weekly": frozenset({0}),
 }
+_IN_WORDS = {EVERY_DAY: "daily", WEEKDAYS: "on weekdays", MONTHLY: "monthly, on the 1st"}
 _TIME = re.compile(r"(\d{1,2})(?:[:.h]?(\d\d))?(?::00)?\s*(?:([ap])\.? ?m?\.?|h|uhr|o'?clock)?")
 
 
 @dataclass(frozen=True, slots=True)
 class Schedule:
-    """A time on the local clock, on some days of the week (0 is Monday)."""
+    """A time on the local clock, on some days of the week (0 is Monday) or ``MONTHLY``."""
 
     at: time = time(9)
     zone: str = "UTC"
     days: frozenset[int] = EVERY_DAY
+
+    @property
+    def is_monthly(self) -> bool:
+        return self.days == MONTHLY
+
+    def includes(self, day: date) -> bool:
+        return day.day == 1 if self.is_monthly else day.weekday() in self.days
 
     def on(self, day: date) -> datetime:
         """That day's one instant: the first of a repeated hour, or just after a skipped one."""
@@ -38,14 +48,14 @@ class Schedule:
         day = self.local(moment).date() - timedelta(days=1)
         if served:
             day = max(day, served + timedelta(days=1))
-        while day.weekday() not in self.days or self.on(day) <= moment:
+        while not self.includes(day) or self.on(day) <= moment:
             day += timedelta(days=1)
         return self.on(day)
 
     def latest_day(self, moment: datetime) -> date:
         """The last scheduled day whose instant has come."""
         day = self.local(moment).date()
-        while day.weekday() not in self.days or self.on(day) > moment:
+        while not self.includes(day) or self.on(day) > moment:
             day -= timedelta(days=1)
         return day
 
@@ -54,7 +64,7 @@ class Schedule:
 
     def __str__(self) -> str:
         names = ", ".join(DAY_NAMES[day][:3].title() for day in sorted(self.days))
-        days = {EVERY_DAY: "daily", WEEKDAYS: "on weekdays"}.get(self.days, f"on {names}")
+        days = _IN_WORDS.get(self.days, f"on {names}")
         return f"{days} at {self.at:%H:%M} ({zone_label(self.zone)})"
 
 
@@ -76,6 +86,8 @@ def parse_time(text: str) -> time:
 
 
 def parse_days(text: str) -> frozenset[int]:
+    if re.fullmatch(r"monthly|(?:every |each |once a )?month", text.strip().lower()):
+        return MONTHLY
     typed = re.sub(r"\s*(?:-|–|\bto\b|\bthrough\b)\s*", "-", text.lower())
     days: set[int] = set()
     for word in re.findall(r"[^\s,;/&+.]+", typed):
@@ -89,7 +101,8 @@ def parse_days(text: str) -> frozenset[int]:
             days |= {(first + step) % 7 for step in range((last - first) % 7 + 1)}
     if not days:
         raise Refusal(
-            f"“{shorten(text, 40)}” is not a set of days; write daily, weekdays or mon,thu."
+            f"“{shorten(text, 40)}” is not a set of days; "
+            "write daily, weekdays, monthly or mon,thu."
         )
     return frozenset(days)
 

@@ -12,6 +12,7 @@ from bot.store.tables import sources, subscriptions, weekly_tops
 _LONGEST_GAP = timedelta(days=3)
 _LONGEST_INTERVAL = timedelta(days=9)
 """A week, and what a change of time zone can add."""
+_LONGEST_MONTH = timedelta(days=33)
 _HARVEST_AGAIN = timedelta(days=14)
 
 
@@ -40,7 +41,7 @@ class ClockJumps:
                 (weekly_tops, _tops_ahead(now), {}),
             ):
                 for row in connection.execute(select(table).where(is_ahead)).all():
-                    its = update(table).where(table.c.place == row.place)
+                    its = update(table).where(*(c == row._mapping[c] for c in table.primary_key))
                     connection.execute(
                         its.values(due_at=schedule_of(row).next_after(now), **unserved)
                     )
@@ -58,7 +59,8 @@ def _has_future_rows(connection: Connection, now: datetime) -> bool:
 def _ahead(now: datetime) -> ColumnElement[bool]:
     its = subscriptions.c
     is_served_ahead = its.served > now.date() + timedelta(days=1)
-    return is_served_ahead | (its.due_at > now + _LONGEST_INTERVAL)
+    is_due_ahead = (its.due_at > now + _LONGEST_INTERVAL) & (its.days != "")
+    return is_served_ahead | is_due_ahead | (its.due_at > now + _LONGEST_MONTH)
 
 
 def _tops_ahead(now: datetime) -> ColumnElement[bool]:

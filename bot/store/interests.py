@@ -18,7 +18,7 @@ Action = Literal["follow", "mute"]
 @dataclass(frozen=True, slots=True)
 class Rule:
     action: Action
-    kind: Literal["author", "phrase"]
+    kind: Literal["author", "phrase", "paper", "orcid", "journal"]
     text: str
 
 

@@ -1,8 +1,8 @@
 """The delivery outbox: every message is written here before it is sent, and confirmed after."""
 
 import secrets
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from datetime import datetime
 from functools import cache
 
@@ -32,6 +32,17 @@ class Draft:
     threaded: bool = False
     noted: Sequence[str] = ()
     """Papers whose acceptance at a conference it mentions."""
+    digest: str = ""
+    """The name of the digest that it is an issue of."""
+    topics: Mapping[str, str] = field(default_factory=dict)
+    """By paper, the topic for which it was chosen."""
+
+    @property
+    def cards(self) -> list[str]:
+        """For each message, its paper if it is a card."""
+        return [
+            r.cards[0].paper_id if len(r.cards) == 1 and not r.lines else "" for r in self.replies
+        ]
 
 
 def notice(place: Place, key: str, *lines: Line) -> Draft:
@@ -92,6 +103,13 @@ class Outbox:
         with self._db.read() as connection:
             query = select(deliveries.c.paper_id).where(deliveries.c.place == place.key)
             return set(connection.scalars(query))
+
+    def posted_by(self, place: Place, digest: str) -> set[str]:
+        """The papers that one of a place's digests has brought."""
+        query = select(messages.c.paper_id).join_from(posts, messages)
+        query = query.where(posts.c.place == place.key, posts.c.digest == digest)
+        with self._db.read() as connection:
+            return set(filter(None, connection.scalars(query)))
 
     def untold(self, place: Place) -> list[str]:
         """Saved preprints whose acceptance the place has yet to hear of."""
@@ -224,7 +242,7 @@ class Outbox:
             return set(map(Place.from_key, connection.scalars(query)))
 
     def _posts(self, state: str, place: Place | None) -> list[Post]:
-        columns = [posts.c[field.name] for field in fields(Post)]
+        columns = [posts.c[column.name] for column in fields(Post)]
         query = select(*columns).where(posts.c.state == state).order_by(posts.c.id)
         with self._db.read() as connection:
             rows = connection.execute(query.where(posts.c.place == place.key) if place else query)
@@ -245,6 +263,7 @@ def enqueue(connection: Connection, draft: Draft, now: datetime) -> bool:
         place=place,
         key=draft.key,
         kind=draft.kind,
+        digest=draft.digest,
         title=draft.title,
         threaded=draft.threaded,
         state="open",
@@ -253,9 +272,7 @@ def enqueue(connection: Connection, draft: Draft, now: datetime) -> bool:
     )
     if post_id is None:
         return False
-    cards = [
-        r.cards[0].paper_id if len(r.cards) == 1 and not r.lines else "" for r in draft.replies
-    ]
+    cards = draft.cards
     current = current_ids(connection, filter(None, cards))
     unsent = _note_deliveries(connection, place, set(current.values()), now)
     rows = []
@@ -266,7 +283,8 @@ def enqueue(connection: Connection, draft: Draft, now: datetime) -> bool:
             unsent.discard(paper_id)
         row = {"token": secrets.token_hex(12), "post_id": post_id, "position": position}
         payload = _payload().dump_json(reply, exclude_defaults=True).decode()
-        rows.append({**row, "paper_id": paper_id, "payload": payload})
+        topic = draft.topics.get(card, "")
+        rows.append({**row, "paper_id": paper_id, "payload": payload, "topic": topic})
     connection.execute(insert(messages), rows)
     if draft.noted:
         notes = conference_notes.c

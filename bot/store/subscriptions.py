@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Row, delete, exists, func, select, update
+from sqlalchemy import ColumnElement, Connection, Row, delete, exists, func, select, tuple_, update
 
 from bot.model.places import Place
 from bot.model.schedule import Schedule
 from bot.store.database import Database, insert_new
 from bot.store.interests import replace_subscribed
 from bot.store.outbox import Draft, abandon, enqueue
-from bot.store.tables import messages, posts, subscriptions, weekly_tops
+from bot.store.tables import deliveries, messages, posts, subscriptions, weekly_tops
 from recommender.ranking import Topic
 
 DEFAULT_SIZE = 5
@@ -37,6 +37,18 @@ class Subscription:
     """What came of the last digest; empty until the first has been planned."""
     served: date | None = None
     """The last local day that had its scheduled digest."""
+    name: str = ""
+    """Tells a place's digests apart. One of them may have none."""
+    topics: tuple[str, ...] = ()
+    """A named digest's own. Without any, a digest goes by the place's interests and ratings."""
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.place.key, self.name
+
+    @property
+    def label(self) -> str:
+        return f"digest “{self.name}”" if self.name else "digest"
 
     @property
     def awaits_first(self) -> bool:
@@ -63,8 +75,13 @@ class Subscriptions:
     def __init__(self, database: Database) -> None:
         self._db = database
 
-    def get(self, place: Place) -> Subscription | None:
-        return next(iter(self._where(subscriptions.c.place == place.key)), None)
+    def get(self, place: Place, name: str = "") -> Subscription | None:
+        return next(iter(self._where(*_row(place, name))), None)
+
+    def at(self, place: Place) -> list[Subscription]:
+        """All of a place's digests by name, so the unnamed one first."""
+        found = self._where(subscriptions.c.place == place.key)
+        return sorted(found, key=lambda subscription: subscription.name.casefold())
 
     def all(self) -> list[Subscription]:
         return self._where()
@@ -84,11 +101,11 @@ class Subscriptions:
 
     def due(self, places: Sequence[Place] = ()) -> list[Subscription]:
         """Those whose time has come and whose previous digest is out."""
-        unfinished = select(posts.c.place).where(posts.c.state == "open", posts.c.kind == "digest")
+        unfinished = select(posts.c.place, posts.c.digest).filter_by(state="open", kind="digest")
         return self._where(
             subscriptions.c.state == "active",
             subscriptions.c.due_at <= self._db.now(),
-            subscriptions.c.place.not_in(unfinished),
+            tuple_(subscriptions.c.place, subscriptions.c.name).not_in(unfinished),
             *([subscriptions.c.place.in_([place.key for place in places])] if places else []),
         )
 
@@ -98,62 +115,78 @@ class Subscriptions:
         topics: Sequence[Topic] | None = None,
         stays_paused: bool = False,
     ) -> None:
-        """Create a subscription, or change its settings, and make it active."""
+        """Create a subscription, or change its settings, and make it active.
+
+        ``topics`` replace the interests that came with the unnamed digest.
+        """
         state = {"state": "paused" if stays_paused else "active", "reason": ""}
-        settings, place = _settings(wanted) | state, wanted.place
+        settings, place, name = _settings(wanted) | state, wanted.place, wanted.name
         with self._db.write() as connection:
-            row = {"place": place.key, "cursor": wanted.cursor, **settings}
+            row = {"place": place.key, "name": name, "cursor": wanted.cursor, **settings}
             if not insert_new(connection, subscriptions, **row):
-                _set(connection, place, **settings)
-            if topics is not None:
+                _set(connection, place, name, **settings)
+            if topics is not None and not name:
                 replace_subscribed(connection, place, topics)
-            _hold_digest(connection, place, stays_paused, self._db.now())
+            _hold_digest(connection, wanted, stays_paused, self._db.now())
             _move_weekly(connection, wanted, self._db.now())
 
-    def unposted(self, place: Place) -> tuple[datetime, int, int] | None:
+    def unposted(self, place: Place, name: str = "") -> tuple[datetime, int, int] | None:
         """Of an unfinished digest: when it was planned, how many papers are out, of how many."""
         query = (
             select(posts.c.created_at, func.count(messages.c.ref), func.count())
             .join_from(posts, messages)
-            .where(*_digests(place), posts.c.state != "done", messages.c.paper_id.is_not(None))
+            .where(*_digests(place, name), posts.c.state != "done")
+            .where(messages.c.paper_id.is_not(None))
             .group_by(posts.c.id, posts.c.created_at)
         )
         with self._db.read() as connection:
             rows = connection.execute(query.order_by(posts.c.id.desc()))
             return next(((at, out, papers) for at, out, papers in rows if out < papers), None)
 
-    def stop(self, place: Place, state: State, reason: str = "", tell: Draft | None = None) -> bool:
-        """Pause or suspend it, keeping any unfinished digest. False if it was not active."""
+    def stop(
+        self,
+        place: Place,
+        state: State,
+        reason: str = "",
+        tell: Draft | None = None,
+        names: Sequence[str] = ("",),
+    ) -> bool:
+        """Pause or suspend digests, keeping any that is unfinished. False if none was active."""
+        active, stopped = subscriptions.c.state == "active", False
         with self._db.write() as connection:
-            active = subscriptions.c.state == "active"
-            stopped = _set(connection, place, active, state=state, reason=reason)
-            unfinished = update(posts).where(*_digests(place), posts.c.state == "open")
-            subscribed = exists().where(subscriptions.c.place == place.key)
-            connection.execute(unfinished.where(subscribed).values(state="held"))
+            _lock(connection, [place.key])
+            for name in names:
+                stopped |= _set(connection, place, name, active, state=state, reason=reason)
+                unfinished = update(posts).where(*_digests(place, name), posts.c.state == "open")
+                subscribed = exists().where(*_row(place, name))
+                connection.execute(unfinished.where(subscribed).values(state="held"))
             if stopped and tell:
                 enqueue(connection, tell, self._db.now())
             return stopped
 
-    def remove(self, place: Place) -> None:
+    def remove(self, place: Place, name: str = "") -> None:
         with self._db.write() as connection:
-            put_back(connection, place, None, self._db.now())
-            replace_subscribed(connection, place, ())
+            put_back(connection, place, name, None, self._db.now())
+            if not name:
+                replace_subscribed(connection, place, ())
 
     def advance(self, steps: Sequence[Step]) -> None:
-        """Claim due digests and record them, except those that someone else has claimed."""
+        """Claim due digests and record them, except those that someone else has claimed.
+
+        One with a paper that has reached its place since it was planned stays due.
+        """
         if not steps:
             return
         with self._db.write() as connection:
-            # In one order, so that two processes cannot wait for each other's rows.
-            for before, after, digest in sorted(steps, key=lambda step: step.before.place.key):
-                unchanged = (
-                    subscriptions.c.due_at == before.due_at,
-                    subscriptions.c.outcome == before.outcome,
-                    subscriptions.c.state == "active",
-                )
+            stored = _lock(connection, [step.before.place.key for step in steps])
+            for before, after, digest in steps:
+                if stored.get(before.key) != (before.due_at, before.outcome, "active"):
+                    continue
+                if digest and _is_overtaken(connection, digest):
+                    continue
                 moved = {"due_at": after.due_at, "served": after.served, "cursor": after.cursor}
-                claimed = _set(connection, before.place, *unchanged, outcome=after.outcome, **moved)
-                if claimed and digest:
+                _set(connection, before.place, before.name, outcome=after.outcome, **moved)
+                if digest:
                     enqueue(connection, digest, self._db.now())
 
     def weekly(self, place: Place | None = None) -> list[WeeklyTop]:
@@ -182,7 +215,11 @@ class Subscriptions:
                 enqueue(connection, draft, now)
 
     def _where(self, *conditions: ColumnElement[bool]) -> list[Subscription]:
-        query = select(subscriptions).where(*conditions).order_by(subscriptions.c.due_at)
+        query = (
+            select(subscriptions)
+            .where(*conditions)
+            .order_by(subscriptions.c.due_at, subscriptions.c.name)
+        )
         with self._db.read() as connection:
             return [
                 Subscription(
@@ -198,31 +235,50 @@ class Subscriptions:
                     reason=row.reason,
                     outcome=row.outcome,
                     served=row.served,
+                    name=row.name,
+                    topics=tuple(row.topics.splitlines()),
                 )
                 for row in connection.execute(query)
             ]
 
 
 def put_back(
-    connection: Connection, place: Place, wanted: Subscription | None, now: datetime
+    connection: Connection, place: Place, name: str, wanted: Subscription | None, now: datetime
 ) -> None:
-    """Make a place's subscription what it once was. One that still exists keeps its progress."""
+    """Make a subscription what it once was. One that still exists keeps its progress."""
     if wanted is None:
-        connection.execute(delete(subscriptions).where(subscriptions.c.place == place.key))
-        abandon(connection, *_digests(place))
+        connection.execute(delete(subscriptions).where(*_row(place, name)))
+        abandon(connection, *_digests(place, name))
         return
     settings = _settings(wanted) | {"state": wanted.state, "reason": wanted.reason}
     progress = {"cursor": wanted.cursor, "served": wanted.served, "outcome": wanted.outcome}
-    if not insert_new(connection, subscriptions, place=place.key, **settings, **progress):
-        _set(connection, place, **settings)
-    _hold_digest(connection, place, wanted.state != "active", now)
+    row = {"place": place.key, "name": name, **settings, **progress}
+    if not insert_new(connection, subscriptions, **row):
+        _set(connection, place, name, **settings)
+    _hold_digest(connection, wanted, wanted.state != "active", now)
     _move_weekly(connection, wanted, now)
 
 
+def _lock(connection: Connection, places: Sequence[str]) -> dict[tuple[str, str], tuple[Any, ...]]:
+    """Lock all digests of some places, and give the due time, outcome and state of each.
+
+    In one order, so that two processes cannot wait for each other's rows.
+    """
+    its = subscriptions.c
+    query = select(its.place, its.name, its.due_at, its.outcome, its.state)
+    query = query.where(its.place.in_(places)).order_by(its.place, its.name).with_for_update()
+    return {(place, name): tuple(rest) for place, name, *rest in connection.execute(query)}
+
+
+def _is_overtaken(connection: Connection, digest: Draft) -> bool:
+    its = (deliveries.c.place == digest.place.key, deliveries.c.paper_id.in_(digest.cards))
+    return bool(connection.scalar(select(exists().where(*its))))
+
+
 def _move_weekly(connection: Connection, digest: Subscription, now: datetime) -> None:
-    """The weekly top list goes out at the digest's time, and not twice in a week."""
+    """The weekly top list goes out at the unnamed digest's time, and not twice in a week."""
     its = weekly_tops.c.place == digest.place.key
-    if row := connection.execute(select(weekly_tops).where(its)).first():
+    if not digest.name and (row := connection.execute(select(weekly_tops).where(its)).first()):
         old = schedule_of(row)
         moved = replace(digest.schedule, days=old.days)
         due_at = max(moved.on(old.local(row.due_at).date()), min(now, row.due_at))
@@ -238,24 +294,32 @@ def _settings(wanted: Subscription) -> dict[str, Any]:
         "size": wanted.size,
         "categories": " ".join(wanted.categories),
         "layout": wanted.layout,
+        "topics": "\n".join(wanted.topics),
         "due_at": wanted.due_at,
     }
 
 
-def _hold_digest(connection: Connection, place: Place, hold: bool, now: datetime) -> None:
+def _hold_digest(connection: Connection, digest: Subscription, hold: bool, now: datetime) -> None:
     """Hold back a digest that is partly out, or let it go on."""
-    its = update(posts).where(*_digests(place), posts.c.state == ("open" if hold else "held"))
+    its = update(posts).where(*_digests(digest.place, digest.name))
+    its = its.where(posts.c.state == ("open" if hold else "held"))
     going_on = {"state": "open", "failures": 0, "retry_at": now}
     connection.execute(its.values({"state": "held"} if hold else going_on))
 
 
-def _set(connection: Connection, place: Place, *only: ColumnElement[bool], **values: Any) -> bool:
-    statement = update(subscriptions).where(subscriptions.c.place == place.key, *only)
+def _set(
+    connection: Connection, place: Place, name: str, *only: ColumnElement[bool], **values: Any
+) -> bool:
+    statement = update(subscriptions).where(*_row(place, name), *only)
     return bool(connection.execute(statement.values(values)).rowcount)
 
 
-def _digests(place: Place) -> tuple[ColumnElement[bool], ...]:
-    return (posts.c.place == place.key, posts.c.kind == "digest")
+def _row(place: Place, name: str) -> tuple[ColumnElement[bool], ...]:
+    return (subscriptions.c.place == place.key, subscriptions.c.name == name)
+
+
+def _digests(place: Place, name: str) -> tuple[ColumnElement[bool], ...]:
+    return (posts.c.place == place.key, posts.c.kind == "digest", posts.c.digest == name)
 
 
 def schedule_of(row: Row[*tuple[Any, ...]]) -> Schedule:

@@ -12,6 +12,7 @@ from bot.model.places import Place
 from bot.model.replies import RatingKind
 from bot.store.database import Database
 from bot.store.interests import Rule
+from bot.store.reading_lists import MarksChanged
 from bot.store.records import current_ids
 from bot.store.scratch import Scratch
 from bot.store.subscriptions import Subscription, Subscriptions, put_back
@@ -38,21 +39,24 @@ class EarlierRatings:
     papers: tuple[str, ...]
     kinds: tuple[RatingKind, ...]
     rows: tuple[RatingRow, ...]
+    marks: MarksChanged | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Preferences:
-    """A place's digest, interests (name, text, whether the digest's), follows and mutes."""
+    """One digest, and its place's interests (name, text, whether subscribed), follows and mutes."""
 
     place: Place
     subscription: Subscription | None
     topics: tuple[tuple[str, str, bool], ...]
     rules: tuple[Rule, ...]
+    name: str = ""
+    """The digest's."""
 
     def chosen(self) -> object:
         """Without what moves on by itself, such as the next due time."""
         s = self.subscription
-        digest = s and (s.schedule, s.size, s.categories, s.layout, s.state == "paused")
+        digest = s and (s.schedule, s.size, s.categories, s.layout, s.topics, s.state == "paused")
         return digest, self.topics, self.rules
 
 
@@ -104,20 +108,20 @@ class Undo:
                 values = {name: getattr(row, name) for name in RatingRow.__slots__}
                 connection.execute(insert(ratings).values(member=member.key, **values))
 
-    def preferences(self, place: Place) -> Preferences:
+    def preferences(self, place: Place, name: str = "") -> Preferences:
         named = select(interests.c.name, interests.c.text, interests.c.from_subscription)
         ruled = select(rules.c.action, rules.c.kind, rules.c.text)
-        subscription = Subscriptions(self._db).get(place)
+        subscription = Subscriptions(self._db).get(place, name)
         with self._db.read() as connection:
             topics = connection.execute(named.filter_by(place=place.key).order_by(interests.c.id))
             kept = tuple((row.name, row.text, row.from_subscription) for row in topics)
             rows = connection.execute(ruled.filter_by(place=place.key).order_by(rules.c.id))
-            return Preferences(place, subscription, kept, tuple(Rule(*row) for row in rows))
+            return Preferences(place, subscription, kept, tuple(Rule(*row) for row in rows), name)
 
     def restore_preferences(self, wanted: Preferences) -> None:
         key = wanted.place.key
         with self._db.write() as connection:
-            put_back(connection, wanted.place, wanted.subscription, self._db.now())
+            put_back(connection, wanted.place, wanted.name, wanted.subscription, self._db.now())
             for table in (interests, rules):
                 connection.execute(delete(table).where(table.c.place == key))
             for name, text, subscribed in wanted.topics:

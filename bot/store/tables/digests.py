@@ -42,6 +42,9 @@ subscriptions = Table(
     Column("cursor", BigInteger, nullable=False),
     Column("served", Date),
     Column("due_at", Instant, nullable=False, index=True),
+    Column("name", Text, primary_key=True, default=""),
+    # A named digest's own, one to a line.
+    text("topics"),
 )
 
 weekly_tops = Table(

@@ -19,6 +19,8 @@ posts = Table(
     Column("failures", Integer, nullable=False, default=0),
     Column("retry_at", Instant, nullable=False),
     Column("created_at", Instant, nullable=False, index=True),
+    # The name of the digest that it is an issue of.
+    text("digest"),
     UniqueConstraint("place", "key"),
     sqlite_autoincrement=True,
 )
@@ -36,6 +38,8 @@ messages = Table(
     Column("ref", Text, unique=True),
     # Emptied once the message stands with its reactions.
     text("payload"),
+    # The topic for which a digest chose the card's paper.
+    text("topic"),
     UniqueConstraint("post_id", "position"),
 )
 

@@ -1,0 +1,31 @@
+"""How much of a place's taste each of its digests goes by."""
+
+from dataclasses import replace
+
+from bot.catalogue.picker import Profile
+from bot.store import Store
+from bot.store.subscriptions import Subscription
+from recommender.papers.text import shorten
+from recommender.ranking import Topic
+
+
+def profile_for(store: Store, digest: Subscription, whole: Profile) -> Profile:
+    """A digest with topics of its own keeps to them.
+
+    Of the likes it takes only those of papers that it brought, so that other subjects stay out.
+    Dislikes and mutes hold everywhere. Followed papers come with the unnamed digest if that runs.
+    """
+    if digest.name and whole.follows:
+        unnamed = store.subscriptions.get(digest.place)
+        if unnamed and unnamed.state == "active":
+            whole = replace(whole, follows=())
+    if not digest.topics:
+        return whole
+    brought = store.outbox.posted_by(digest.place, digest.name) if whole.taste.ratings else set()
+    ratings = tuple(r for r in whole.taste.ratings if r.kind == "dislike" or r.paper_id in brought)
+    taste = replace(whole.taste, ratings=ratings, topics=own_topics(digest))
+    return replace(whole, taste=taste, has_taste=True)
+
+
+def own_topics(digest: Subscription) -> tuple[Topic, ...]:
+    return tuple(Topic(shorten(text, 60), text) for text in digest.topics)
