@@ -9,6 +9,7 @@ from bot.model.cards import posted_card, title_link
 from bot.model.picks import Pick
 from bot.model.places import Place
 from bot.model.replies import Line, Reply, command, counted, line, strong
+from bot.model.signals import with_signals
 from bot.store.outbox import Draft, notice
 from bot.store.subscriptions import Subscription
 from recommender import Paper
@@ -29,10 +30,11 @@ def digest(subscription: Subscription, plan: Plan, found: Candidates, now: datet
     if threaded:
         lines += [line(f"{n}. ", title_link(p.paper)) for n, p in enumerate(plan.picks, 1)]
     header = Reply(tuple(lines), footer=line(HOW_TO_REACT), private=False, invites_reactions=True)
+    cards = card_messages(plan.picks, found.summaries, numbered=True)
     return Draft(
         subscription.place,
         plan.key,
-        [header, *card_messages(plan.picks, found.summaries, numbered=True)],
+        [header, *(with_signals(card, found.signals) for card in cards)],
         kind="digest",
         title=title,
         threaded=threaded,

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from bot.model.picks import Pick, pick
 from bot.model.replies import counted
 from bot.model.schedule import describe_moment
+from bot.model.signals import Signals
 from bot.store.subscriptions import Subscription
 from recommender import Hit, Paper
 
@@ -32,6 +33,7 @@ class Candidates:
     """Saved preprints that have turned up at a conference."""
     summaries: Mapping[str, str] = field(default_factory=dict)
     """Those that a language model has written so far, by paper."""
+    signals: Mapping[str, Signals] = field(default_factory=dict)
 
     @property
     def papers(self) -> list[Paper]:

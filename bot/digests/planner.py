@@ -132,7 +132,10 @@ class Planner:
         untold = self._store.outbox.untold(subscription.place)[:_NOTES_PER_DIGEST]
         accepted = self._store.papers.visible(untold, None) if untold else {}
         summaries = self._summaries.at_hand(found.papers)
-        return replace(found, accepted=list(accepted.values()), summaries=summaries)
+        signals = self._store.signals.of(paper.id for paper in found.papers)
+        return replace(
+            found, accepted=list(accepted.values()), summaries=summaries, signals=signals
+        )
 
     def _is_behind(self, subscription: Subscription) -> bool:
         prepared = self._prepared.get(subscription.key)
