@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, Connection, Row, delete, exists, func, sel
 
 from bot.model.places import Place
 from bot.model.schedule import Schedule
+from bot.store.chosen_sources import replace_choices
 from bot.store.database import Database, insert_new
 from bot.store.interests import replace_subscribed
 from bot.store.outbox import Draft, abandon, enqueue
@@ -167,7 +168,9 @@ class Subscriptions:
     def remove(self, place: Place, name: str = "") -> None:
         with self._db.write() as connection:
             put_back(connection, place, name, None, self._db.now())
-            if not name:
+            if name:
+                replace_choices(connection, place, name)
+            else:
                 replace_subscribed(connection, place, ())
 
     def advance(self, steps: Sequence[Step]) -> None:

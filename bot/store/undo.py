@@ -10,11 +10,13 @@ from sqlalchemy import ColumnElement, Connection, delete, insert, select
 
 from bot.model.places import Place
 from bot.model.replies import RatingKind
+from bot.store.chosen_sources import Choice, choices_at, replace_choices
 from bot.store.database import Database
 from bot.store.interests import Rule
 from bot.store.reading_lists import MarksChanged
 from bot.store.records import current_ids
 from bot.store.scratch import Scratch
+from bot.store.stored_json import adapter
 from bot.store.subscriptions import Subscription, Subscriptions, put_back
 from bot.store.tables import interests, ratings, rules
 
@@ -52,12 +54,13 @@ class Preferences:
     rules: tuple[Rule, ...]
     name: str = ""
     """The digest's."""
+    sources: tuple[Choice, ...] = ()
 
     def chosen(self) -> object:
         """Without what moves on by itself, such as the next due time."""
         s = self.subscription
         digest = s and (s.schedule, s.size, s.categories, s.layout, s.topics, s.state == "paused")
-        return digest, self.topics, self.rules
+        return digest, self.topics, self.rules, self.sources
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +76,7 @@ class Undo:
     def __init__(self, database: Database, scratch: Scratch) -> None:
         self._db = database
         self._scratch = scratch
-        self._json: TypeAdapter[Earlier] = TypeAdapter(Earlier)
+        self._json: TypeAdapter[Earlier] = adapter(Earlier)
 
     def keep(self, member: Place, earlier: Earlier) -> str:
         token = secrets.token_hex(6)
@@ -116,12 +119,15 @@ class Undo:
             topics = connection.execute(named.filter_by(place=place.key).order_by(interests.c.id))
             kept = tuple((row.name, row.text, row.from_subscription) for row in topics)
             rows = connection.execute(ruled.filter_by(place=place.key).order_by(rules.c.id))
-            return Preferences(place, subscription, kept, tuple(Rule(*row) for row in rows), name)
+            held = tuple(Rule(*row) for row in rows)
+            sources = tuple(c for c in choices_at(connection, place) if c.digest == name)
+            return Preferences(place, subscription, kept, held, name, sources)
 
     def restore_preferences(self, wanted: Preferences) -> None:
         key = wanted.place.key
         with self._db.write() as connection:
             put_back(connection, wanted.place, wanted.name, wanted.subscription, self._db.now())
+            replace_choices(connection, wanted.place, wanted.name, wanted.sources)
             for table in (interests, rules):
                 connection.execute(delete(table).where(table.c.place == key))
             for name, text, subscribed in wanted.topics:

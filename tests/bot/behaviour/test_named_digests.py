@@ -10,6 +10,7 @@ def titles(posts):
 
 
 async def test_each_digest_has_its_own_topics_size_and_days(bot, clock):
+    clock.advance(hours=2)
     await bot.command("ann", "subscribe", "coral", count=2)
     seen = await bot.command("ann", "subscribe", "glacier", name="Cold news", count=1, days="wed")
     first = await bot.posts()
@@ -95,8 +96,8 @@ async def test_followed_papers_come_with_a_named_digest_if_there_is_no_other(bot
 
 
 async def test_a_thread_takes_twenty_papers_and_lists_every_long_title(bot):
-    long = "Coral " + "reef_bleaching* " * 20
-    announce(bot.app, [make_paper("coral", n, title=f"{long}{n}") for n in range(100, 130)])
+    long = "reef_bleaching* " * 20
+    announce(bot.app, [make_paper("coral", n, title=f"Coral {n} {long}") for n in range(100, 130)])
 
     refused = await bot.command("ann", "subscribe", "coral", count=20, layout="cards")
     assert "layout:thread" in refused.text and await bot.posts() == []
@@ -110,6 +111,7 @@ async def test_a_thread_takes_twenty_papers_and_lists_every_long_title(bot):
 
 
 async def test_a_monthly_digest_comes_on_the_first_with_the_whole_months_papers(bot, clock):
+    clock.advance(hours=2)
     seen = await bot.command("ann", "subscribe", "coral", days="monthly", count=10, timezone="UTC")
     assert "monthly" in seen.text and "Wed 1 Apr at 09:00" in seen.text
     clock.advance(days=1)
