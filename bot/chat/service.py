@@ -126,7 +126,7 @@ class Chat:
         await respond(reply)
         if request.posts_to and (problem := await self.dispatcher.deliver(request.posts_to)):
             lines = [line(f"⚠️ I could not post. {problem}")]
-            if await asyncio.to_thread(self.services.store.subscriptions.get, request.posts_to):
+            if await asyncio.to_thread(self.services.store.subscriptions.at, request.posts_to):
                 lines.append(line("The digest waits; ", command("resume"), " tries again."))
             await respond(Reply(tuple(lines)))
 

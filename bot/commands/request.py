@@ -130,8 +130,8 @@ class Request:
         if self.caller.zone:
             return self.caller.zone
         for place in filter(None, (self.caller.channel, self.caller.member)):
-            if subscription := self.store.subscriptions.get(place):
-                return subscription.schedule.zone
+            if digests := self.store.subscriptions.at(place):
+                return digests[0].schedule.zone
         return self.services.settings.timezone
 
     def text(self, name: str) -> str:
@@ -192,9 +192,8 @@ class Request:
     def may_change(self, place: Place) -> bool:
         if not place.is_channel or self.caller.rights == "manage":
             return True
-        subscription = self.store.subscriptions.get(place)
-        owner = subscription.owner if subscription else self.caller.member
-        return self.caller.rights == "own" and owner == self.caller.member
+        owners = [digest.owner for digest in self.store.subscriptions.at(place)]
+        return self.caller.rights == "own" and (not owners or self.caller.member in owners)
 
     def check_may_change(self, place: Place) -> None:
         if not self.may_change(place):

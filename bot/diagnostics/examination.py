@@ -120,8 +120,8 @@ class _Examination:
             if subscription.state == "suspended":
                 place = subscription.place
                 text = (
-                    f"The digest for {place.platform} {place.kind} {place.id} is suspended. "
-                    f"{subscription.reason} Then use resume there."
+                    f"The {subscription.label} for {place.platform} {place.kind} {place.id} is "
+                    f"suspended. {subscription.reason} Then use resume there."
                 )
                 yield Finding("warn", "Subscriptions", text)
 
