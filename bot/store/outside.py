@@ -1,0 +1,118 @@
+"""Which papers came from outside the sources, and what asking for them has cost."""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from datetime import UTC, date, datetime, timedelta
+
+from sqlalchemy import Connection, delete, func, select, update
+
+from bot.store.database import Database, advance, chunks, insert_new, insert_unless_there
+from bot.store.tables import papers
+from bot.store.tables.outside import outside_papers, outside_spending
+
+BACKGROUND = "background"
+"""Stands for the server in work that nobody waits for."""
+_ALONE = 3
+_ACTIVE = timedelta(days=7)
+# A source that lists the paper later makes it the catalogue's own.
+_STILL_OUTSIDE = select(outside_papers).join(papers).where(
+    papers.c.announced.is_(None), ~papers.c.pinned
+)
+
+
+class OutsidePapers:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def mark(self, services: Mapping[str, str], added_since: datetime) -> None:
+        """Note the service of each of these papers that the catalogue lacked until then."""
+        query = select(papers.c.id).where(
+            papers.c.id.in_(list(services)), papers.c.added_at >= added_since
+        )
+        with self._db.write() as connection:
+            advance(connection, "revision", by=0)  # No paper is merged or dropped meanwhile.
+            if rows := [{"paper_id": i, "service": services[i]} for i in connection.scalars(query)]:
+                connection.execute(insert_unless_there(connection, outside_papers), rows)
+
+    def ids(self) -> list[str]:
+        with self._db.read() as connection:
+            return list(connection.scalars(_STILL_OUTSIDE))
+
+    def among(self, ids: Iterable[str]) -> dict[str, str]:
+        """The service of each that is from outside."""
+        with self._db.read() as connection:
+            return {
+                row.paper_id: row.service
+                for part in chunks(list(ids))
+                for row in connection.execute(_STILL_OUTSIDE.where(papers.c.id.in_(part)))
+            }
+
+    def period(self) -> tuple[date, date] | None:
+        """The days between which the sources' papers appeared, but for the oldest twentieth.
+
+        Revisions and look-ups bring in single papers of any age.
+        """
+        own = select(papers.c.day).where(
+            papers.c.owner == "",
+            papers.c.day.is_not(None),
+            papers.c.id.not_in(select(outside_papers.c.paper_id)),
+        )
+        with self._db.read() as connection:
+            count = connection.scalar(select(func.count()).select_from(own.subquery())) or 0
+            first = connection.scalar(own.order_by(papers.c.day).offset(count // 20).limit(1))
+            last = connection.scalar(own.order_by(papers.c.day.desc()).limit(1))
+        return (first, min(last, self._db.now().date())) if first and last else None
+
+
+class Budgets:
+    """A day's allowance of a service, shared out by dynamic thresholds (Choudhury and Hahne).
+
+    A server may spend as much as it leaves, so busy servers end up level and a latecomer still
+    finds some. One that has been alone for a week may spend three times what it leaves.
+    """
+
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def spend(self, service: str, server: str, units: int, budget: int) -> bool:
+        """Count the units, unless they exceed the server's share of what is left."""
+        today, name, column = self._today(), _hashed(server), outside_spending.c
+        of_service = column.service == service
+        others = select(column.server).where(
+            of_service, column.server.not_in(["", name, _hashed(BACKGROUND)])
+        )
+        with self._db.write() as connection:
+            left = budget - _add(connection, service, today, "", 0)  # Its row locks the budget.
+            connection.execute(
+                delete(outside_spending).where(of_service, column.day <= today - _ACTIVE)
+            )
+            is_alone = server != BACKGROUND and connection.scalar(others.limit(1)) is None
+            spent = _add(connection, service, today, name, 0)
+            if units > left or spent >= left * (_ALONE if is_alone else 1):
+                return False
+            for row in ("", name):
+                _add(connection, service, today, row, units)
+        return True
+
+    def spent(self, service: str) -> int:
+        """Today, by all servers."""
+        total = select(outside_spending.c.units).filter_by(
+            service=service, day=self._today(), server=""
+        )
+        with self._db.read() as connection:
+            return connection.scalar(total) or 0
+
+    def _today(self) -> date:
+        return self._db.now().astimezone(UTC).date()
+
+
+def _add(connection: Connection, service: str, day: date, server: str, units: int) -> int:
+    row = {"service": service, "day": day, "server": server}
+    insert_new(connection, outside_spending, **row, units=0)
+    raised = update(outside_spending).filter_by(**row).values(units=outside_spending.c.units + units)
+    return int(connection.execute(raised.returning(outside_spending.c.units)).scalar_one())
+
+
+def _hashed(server: str) -> str:
+    """A member's direct messages count as a server, which then bears their id."""
+    return hashlib.sha256(server.encode()).hexdigest()[:8]
