@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, timedelta
 
 from sqlalchemy import Connection, delete, func, select, update
 
@@ -15,8 +15,8 @@ BACKGROUND = "background"
 _ALONE = 3
 _ACTIVE = timedelta(days=7)
 # A source that lists the paper later makes it the catalogue's own.
-_STILL_OUTSIDE = select(outside_papers).join(papers).where(
-    papers.c.announced.is_(None), ~papers.c.pinned
+_STILL_OUTSIDE = (
+    select(outside_papers).join(papers).where(papers.c.announced.is_(None), ~papers.c.pinned)
 )
 
 
@@ -24,14 +24,12 @@ class OutsidePapers:
     def __init__(self, database: Database) -> None:
         self._db = database
 
-    def mark(self, services: Mapping[str, str], added_since: datetime) -> None:
-        """Note the service of each of these papers that the catalogue lacked until then."""
-        query = select(papers.c.id).where(
-            papers.c.id.in_(list(services)), papers.c.added_at >= added_since
-        )
+    def mark(self, services: Mapping[str, str]) -> None:
+        """Note which service supplied each paper."""
         with self._db.write() as connection:
             advance(connection, "revision", by=0)  # No paper is merged or dropped meanwhile.
-            if rows := [{"paper_id": i, "service": services[i]} for i in connection.scalars(query)]:
+            stored = connection.scalars(select(papers.c.id).where(papers.c.id.in_(list(services))))
+            if rows := [{"paper_id": id_, "service": services[id_]} for id_ in stored]:
                 connection.execute(insert_unless_there(connection, outside_papers), rows)
 
     def ids(self) -> list[str]:
@@ -109,7 +107,9 @@ class Budgets:
 def _add(connection: Connection, service: str, day: date, server: str, units: int) -> int:
     row = {"service": service, "day": day, "server": server}
     insert_new(connection, outside_spending, **row, units=0)
-    raised = update(outside_spending).filter_by(**row).values(units=outside_spending.c.units + units)
+    raised = (
+        update(outside_spending).filter_by(**row).values(units=outside_spending.c.units + units)
+    )
     return int(connection.execute(raised.returning(outside_spending.c.units)).scalar_one())
 
 

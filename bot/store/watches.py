@@ -71,24 +71,13 @@ class Watches:
                 row = {"place": rule.place, "subject": subject, "paper_id": paper_id}
                 insert_new(connection, watches, **row, started=now.date(), due_at=now, state="{}")
 
-    def due(self, limit: int, longest_wait: timedelta, place: Place | None = None) -> list[Watch]:
+    def due(self, limit: int, longest_wait: timedelta) -> list[Watch]:
         """A time beyond the longest wait was set by a clock that ran ahead."""
-        now = self._db.now()
-        query = select(watches).where(~watches.c.due_at.between(now + timedelta.resolution, now + longest_wait))
-        if place:
-            query = query.where(watches.c.place == place.key, watches.c.state == "{}")
-        with self._db.read() as connection:
-            rows = connection.execute(query.order_by(watches.c.due_at).limit(limit)).all()
-        return [
-            Watch(
-                Place.from_key(row.place),
-                row.subject,
-                row.paper_id,
-                row.started,
-                self._json.validate_json(row.state),
-            )
-            for row in rows
-        ]
+        now, due_at = self._db.now(), watches.c.due_at
+        return self._where((due_at <= now) | (due_at > now + longest_wait), limit)
+
+    def unchecked(self, place: Place) -> list[Watch]:
+        return self._where((watches.c.place == place.key) & (watches.c.state == "{}"))
 
     def checked(self, watch: Watch, citers: Sequence[str], due_at: datetime) -> None:
         """Record a check, unless the follow has ended meanwhile."""
@@ -109,6 +98,20 @@ class Watches:
         with self._db.read() as connection:
             rows = connection.execute(query.order_by(new_citers.c.found_at.desc(), "paper_id"))
             return [(row.paper_id, row.subject) for row in rows]
+
+    def _where(self, condition: ColumnElement[bool], limit: int | None = None) -> list[Watch]:
+        query = select(watches).where(condition).order_by(watches.c.due_at).limit(limit)
+        with self._db.read() as connection:
+            return [
+                Watch(
+                    Place.from_key(row.place),
+                    row.subject,
+                    row.paper_id,
+                    row.started,
+                    self._json.validate_json(row.state),
+                )
+                for row in connection.execute(query)
+            ]
 
 
 def _names(table: Table) -> list[ColumnElement[bool]]:

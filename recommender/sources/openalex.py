@@ -124,7 +124,9 @@ def _paper(work: dict[str, Any]) -> Paper:
         ],
         identifiers=named,
         links=[] if any(map(parse_identifier, named)) else [pages[0], text_of(work.get("id"))],
-        date=None if published.endswith("-01-01") else date_in(published),  # Only the year is known.
+        date=None
+        if published.endswith("-01-01")
+        else date_in(published),  # Only the year is known.
         year=year_in(text_of(work.get("publication_year")) or published),
         venue="" if venue.lower().startswith("arxiv") else venue,
     ).to_titled_paper()

@@ -11,7 +11,9 @@ from recommender.sources.replies import unreadable
 from recommender.sources.works import Ask, Work, Works, at, list_at
 
 SERVICE = "ORCID"
-_ORCID = re.compile(r"(?<![\w-])(\d{4})[- ]?(\d{4})[- ]?(\d{4})[- ]?(\d{3}[\dX])(?![\w-])", re.I | re.A)
+_ORCID = re.compile(
+    r"(?<![\w-])(\d{4})[- ]?(\d{4})[- ]?(\d{4})[- ]?(\d{3}[\dX])(?![\w-])", re.I | re.A
+)
 _SCHEMES = ("doi", "arxiv", "pmid")
 
 

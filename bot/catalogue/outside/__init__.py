@@ -1,0 +1,1 @@
+"""Papers from beyond the sources: OpenAlex, Semantic Scholar and ORCID."""

@@ -1,0 +1,64 @@
+"""A researcher's papers, by their ORCID."""
+
+from dataclasses import replace
+
+from bot.catalogue.outside.citations import COUNTS_KEPT
+from bot.catalogue.outside.gateway import Outside, united
+from bot.catalogue.outside.inquiry import Inquiry
+from bot.catalogue.outside.search import Reach
+from bot.model.places import Place
+from recommender import Paper
+from recommender.papers.merging import title_keys
+from recommender.sources import openalex, orcid
+from recommender.sources.works import Work, Works
+
+MOST = 200
+
+
+def works_of(
+    outside: Outside, id_: str, background: bool = False
+) -> tuple[list[Work], list[Paper], Reach]:
+    """What OpenAlex has of them, and what only their ORCID record lists."""
+
+    def listed_by(inquiry: Inquiry) -> Works:
+        def record(id_: str) -> Works:
+            return orcid.works(inquiry.ask, id_)
+
+        if inquiry.service.name == orcid.SERVICE:
+            return inquiry.cached(COUNTS_KEPT, record, id_)
+        return inquiry.cached(COUNTS_KEPT, openalex.OpenAlex(inquiry.ask).by_orcid, id_, MOST)
+
+    steps = 8 if background else 2
+    answers = outside.ask(listed_by, (openalex.SERVICE, orcid.SERVICE), steps, background)
+    indexed = answers.given.get(openalex.SERVICE, Works()).found
+    bare = _not_among(indexed, [w.paper for w in answers.given.get(orcid.SERVICE, Works()).found])
+    dois = [doi for paper in bare for doi in openalex.dois_of(paper)[:1]]
+    if dois and openalex.SERVICE in answers.given:
+        further = outside.ask(
+            lambda inquiry: inquiry.cached(
+                COUNTS_KEPT, openalex.OpenAlex(inquiry.ask).with_dois, dois
+            ),
+            [openalex.SERVICE],
+            steps // 2,
+            background,
+        )
+        indexed = indexed + further.given.get(openalex.SERVICE, Works()).found
+        answers = replace(answers, failures=answers.failures | further.failures)
+    return indexed, _not_among(indexed, bare), Reach.of(answers)
+
+
+def papers_of(outside: Outside, id_: str, member: Place) -> tuple[list[Paper], Reach]:
+    """Stored. Anyone can write anything in an ORCID record, so its own entries stay private."""
+    indexed, bare, reach = works_of(outside, id_)
+    papers = outside.keep(united(indexed)[:MOST])
+    private = outside.store.intake.add(bare[: MOST - len(papers)], owner=member).ids
+    papers += outside.store.papers.visible(private, member).values()
+    return list({paper.id: paper for paper in papers}.values()), reach
+
+
+def _not_among(works: list[Work], papers: list[Paper]) -> list[Paper]:
+    def keys(paper: Paper) -> set[str]:
+        return {*paper.identifiers, *title_keys(paper)}
+
+    taken = {key for work in works for key in keys(work.paper)}
+    return [paper for paper in papers if taken.isdisjoint(keys(paper))]

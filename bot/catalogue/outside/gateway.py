@@ -1,0 +1,136 @@
+"""The way to the outside services, and from their answers into the catalogue."""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field, replace
+from typing import Generic, TypeVar
+
+from bot.catalogue.index import LiveIndex
+from bot.catalogue.look_ups import LookUps
+from bot.catalogue.outside.inquiry import Inquiry, services
+from bot.settings import Settings
+from bot.store import Store
+from bot.store.outside import BACKGROUND
+from recommender import Paper
+from recommender.papers.merging import merge, same_paper, title_keys
+from recommender.sources import HttpClient, SourceError, openalex, semantic_scholar
+from recommender.sources.works import Ask, CitationIndex, Work
+
+T = TypeVar("T")
+
+INDEXES: dict[str, Callable[[Ask], CitationIndex]] = {
+    openalex.SERVICE: openalex.OpenAlex,
+    semantic_scholar.SERVICE: semantic_scholar.SemanticScholar,
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Answers(Generic[T]):
+    given: dict[str, T] = field(default_factory=dict)
+    failures: dict[str, str] = field(default_factory=dict)
+    """Both are by service."""
+
+
+class Outside:
+    def __init__(
+        self,
+        settings: Settings,
+        store: Store,
+        index: LiveIndex,
+        http: HttpClient,
+        look_ups: LookUps,
+    ) -> None:
+        self.store, self.index = store, index
+        self.is_online = not settings.offline
+        self.may_search = self.is_online and settings.outside_search
+        """Whether words may leave the server, and not only identifiers."""
+        self.seconds = 4.0
+        """How long a member waits for a service, for each request that depends on another."""
+        self._services = services(settings)
+        self._http = http
+        self._look_ups = look_ups
+
+    def ask(
+        self,
+        question: Callable[[Inquiry], T],
+        of: Iterable[str] = INDEXES,
+        steps: int = 1,
+        background: bool = False,
+    ) -> Answers[T]:
+        """Put a question to some services at once. It is over by the deadline."""
+        server, answers = BACKGROUND if background else self._look_ups.server.get(), Answers[T]()
+        with ExitStack() as held:
+            deadline = None
+            with suppress(SourceError):
+                if not background:
+                    held.enter_context(self._look_ups.place())
+                deadline = time.monotonic() + steps * self.seconds
+            threads = held.enter_context(ThreadPoolExecutor(thread_name_prefix="outside"))
+            inquiries = (
+                Inquiry(self._services[name], self.store, self._http, server, deadline)
+                for name in of
+            )
+            for name, answer in {
+                i.service.name: threads.submit(question, i) for i in inquiries
+            }.items():
+                try:
+                    answers.given[name] = answer.result()
+                except SourceError as error:
+                    answers.failures[name] = str(error)
+        return answers
+
+    def keep(self, works: Sequence[Work]) -> list[Paper]:
+        """Store the works, none of them as new, and give each one's record in the catalogue."""
+        if not works:
+            return []
+        known = {paper.id for work in works for paper in self._alike(work.paper)}
+        ids = self.store.intake.add([work.paper for work in works]).ids
+        stored = dict(zip(ids, works, strict=True))
+        self.store.outside.mark({i: work.service for i, work in stored.items() if i not in known})
+        self.record_counts(stored)
+        self.index.catch_up()
+        papers = self.store.papers.visible(ids, None)
+        return [papers[id_] for id_ in ids]
+
+    def record_counts(self, works: Mapping[str, Work]) -> None:
+        counts: defaultdict[str, dict[str, int]] = defaultdict(dict)
+        for id_, work in works.items():
+            if work.citations is not None:
+                counts[work.service][id_] = work.citations
+        for service, values in counts.items():
+            self.store.signals.record("citations", values, service)
+
+    def _alike(self, paper: Paper) -> list[Paper]:
+        papers = self.store.papers
+        named = [found for name in paper.identifiers for found in papers.identified(name, None)]
+        return named or papers.titled(paper.title, None)
+
+
+def index_of(inquiry: Inquiry) -> CitationIndex:
+    return INDEXES[inquiry.service.name](inquiry.ask)
+
+
+def united(works: Iterable[Work]) -> list[Work]:
+    """Each paper once, where it first stands, with the highest count and the service that gave it."""
+    found: list[Work] = []
+    places: defaultdict[str, list[int]] = defaultdict(list)
+    for work in works:
+        keys = [*work.paper.identifiers, *title_keys(work.paper)]
+        alike = (
+            at for key in keys for at in places[key] if same_paper(found[at].paper, work.paper)
+        )
+        if (place := next(alike, len(found))) == len(found):
+            found.append(work)
+        else:
+            first, second = sorted((found[place], work), key=citations_of, reverse=True)
+            found[place] = replace(first, paper=merge(first.paper, second.paper))
+        for key in keys:
+            places[key].append(place)
+    return found
+
+
+def citations_of(work: Work) -> int:
+    return work.citations or 0

@@ -1,0 +1,161 @@
+"""Searching beyond the catalogue, and merging that with its own hits."""
+
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
+from math import log10
+
+from rapidfuzz import fuzz
+
+from bot.catalogue.finder import Found
+from bot.catalogue.outside.floor import Subject, passes_filters
+from bot.catalogue.outside.gateway import Answers, Outside, citations_of, index_of, united
+from bot.catalogue.outside.inquiry import Inquiry
+from bot.model.query import Query
+from recommender import Hit, Paper
+from recommender.papers.text import fold
+from recommender.ranking.index.words import STOP_WORDS
+from recommender.sources.works import Work, Works
+
+_KEEP = timedelta(days=3)
+_ENOUGH = 3
+_MOST_WORDS = 25
+"""A longer text may be from a draft, and never leaves the server."""
+_TITLE_WORDS = 4
+_CANDIDATES = 5
+# What each is worth, in tenfold citations.
+_IN_TITLE = 1.0
+_AS_NAME = 2.0
+_LAST_RANKED = -0.5
+
+
+@dataclass(frozen=True, slots=True)
+class Reach:
+    """How far beyond the catalogue an answer has looked."""
+
+    answered: tuple[str, ...] = ()
+    failures: dict[str, str] = field(default_factory=dict)
+    falls_short: bool = False
+    """Whether older papers were needed, and no service has been heard."""
+
+    @classmethod
+    def of(cls, answers: Answers[Works]) -> "Reach":
+        return cls(tuple(answers.given), answers.failures, falls_short=not answers.given)
+
+
+def widen(outside: Outside, query: Query, found: Found, limit: int) -> tuple[Found, Reach]:
+    """The catalogue's answer, with outside papers if it has too little or older work is wanted."""
+    subject, local = Subject(query.text), [] if found.corrected else found.hits
+    fetched = outside.store.outside.among(hit.paper.id for hit in local)
+    own = [hit for hit in local if hit.paper.id not in fetched]
+    if not query.prefer and any(subject.is_title_of(hit.paper) for hit in local):
+        return found, Reach()
+    needs_older = bool(query.prefer) or _is_like_a_title(query.text)
+    enough = min(_ENOUGH, limit)
+    # The services know no arXiv categories and no conference's decisions.
+    if not (_may_send(outside, query.text) and not query.categories and not query.decision):
+        is_short = bool(query.text) and len(found.hits) < enough
+        hits = _by_citations(outside, query, found.hits) if query.prefer else found.hits
+        return replace(found, hits=hits), Reach(falls_short=needs_older or is_short)
+    if not needs_older and sum(subject.is_in(hit.paper) for hit in own) >= enough:
+        return found, Reach()
+
+    answers = outside.ask(lambda inquiry: searched(inquiry, query))
+    ranked = [work for works in answers.given.values() for work in enumerate(works.found)]
+    works = united(work for _, work in sorted(ranked, key=lambda entry: entry[0]))
+    works = [w for w in works if subject.is_in(w.paper) and passes_filters(query, w.paper)]
+    weights = [
+        _weight(query, subject, work.paper, citations_of(work), at / len(works))
+        for at, work in enumerate(works)
+    ]
+    best = sorted(zip(works, weights, strict=True), key=lambda entry: -entry[1])[:limit]
+    if not query.prefer:  # Only what will be shown is stored.
+        room = limit - sum(subject.is_in(hit.paper) for hit in own)
+        best = best[: max(room, sum(subject.is_title_of(work.paper) for work, _ in best))]
+    papers = outside.keep([work for work, _ in best])
+    further = [
+        Hit(paper, weight, (f"Found in {work.service}",))
+        for paper, (work, weight) in zip(papers, best, strict=True)
+    ]
+    if query.prefer:
+        hits = _by_citations(outside, query, _once([*further, *local]))
+    else:
+        titled = [hit for hit in further if subject.is_title_of(hit.paper)]
+        close = [hit for hit in own if subject.is_in(hit.paper)]
+        hits = _once([*titled, *close, *further, *local]) if further else local
+    return Found(hits[:limit], "" if further else found.correction) if hits else found, Reach.of(
+        answers
+    )
+
+
+def with_title(outside: Outside, title: str) -> tuple[list[Paper], list[Paper], Reach]:
+    """The papers that have exactly this title or else those that nearly do, most cited first."""
+    if not _may_send(outside, title):
+        return [], [], Reach(falls_short=True)
+    subject, answers = Subject(title), outside.ask(lambda inquiry: searched(inquiry, Query(title)))
+    works = united(work for works in answers.given.values() for work in works.found)
+    works.sort(key=citations_of, reverse=True)
+    if exact := [work for work in works if subject.is_title_of(work.paper)]:
+        return _kept(outside, exact), [], Reach.of(answers)
+    near = [
+        work
+        for work in works
+        if subject.is_name_of(work.paper) or _nearly(fold(title), fold(work.paper.title))
+    ]
+    return [], _kept(outside, near), Reach.of(answers)
+
+
+def searched(inquiry: Inquiry, query: Query) -> Works:
+    words = " ".join([*query.text.split(), *query.authors])
+    period = (day.isoformat() if day else "" for day in (query.since, query.until))
+    return inquiry.cached(_KEEP, index_of(inquiry).search, words, *period)
+
+
+def _may_send(outside: Outside, text: str) -> bool:
+    return outside.may_search and 0 < len(fold(text).split()) <= _MOST_WORDS
+
+
+def _is_like_a_title(text: str) -> bool:
+    words = text.split()
+    telling = [word for word in words if word.lower() not in STOP_WORDS]
+    return len(words) >= _TITLE_WORDS and not any(word.islower() for word in telling)
+
+
+def _nearly(typed: str, title: str) -> bool:
+    begins = len(typed.split()) >= _TITLE_WORDS - 1 and title.startswith(f"{typed} ")
+    return begins or fuzz.ratio(typed, title) >= 90
+
+
+def _weight(query: Query, subject: Subject, paper: Paper, citations: int, rank: float) -> float:
+    """``rank`` is its place in the order that it came in, from 0 to 1."""
+    weight = log10(1 + citations)
+    if query.prefer == "most cited":
+        return weight
+    if subject.is_title_of(paper) and not query.prefer:
+        return 100 + weight
+    is_named = query.prefer != "classic" and subject.is_name_of(paper)
+    in_title = subject.share_in_title(paper)
+    return weight + _IN_TITLE * in_title + _AS_NAME * is_named + _LAST_RANKED * rank
+
+
+def _by_citations(outside: Outside, query: Query, hits: list[Hit]) -> list[Hit]:
+    """Papers with a count come first. The others keep their order."""
+    subject, signals = Subject(query.text), outside.store.signals.of(h.paper.id for h in hits)
+    counts = {id_: known.citations for id_, known in signals.items() if known.citations}
+
+    def weight(hit: Hit) -> float:
+        if hit.paper.id in counts and subject.is_in(hit.paper):
+            return _weight(query, subject, hit.paper, counts[hit.paper.id], 0)
+        return _AS_NAME * (query.prefer == "original" and subject.is_name_of(hit.paper))
+
+    return sorted(hits, key=weight, reverse=True)
+
+
+def _kept(outside: Outside, works: list[Work]) -> list[Paper]:
+    return list({paper.id: paper for paper in outside.keep(works[:_CANDIDATES])}.values())
+
+
+def _once(hits: list[Hit]) -> list[Hit]:
+    first: dict[str, Hit] = {}
+    for hit in hits:
+        first.setdefault(hit.paper.id, hit)
+    return list(first.values())

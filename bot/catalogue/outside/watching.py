@@ -1,0 +1,93 @@
+"""Checking a followed paper, or a researcher's papers, for new work that cites them.
+
+Listing by the day of arrival is a paid feature. So the counts are polled, which is free, and the
+citing works are listed and compared only when a count has changed.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date, datetime, timedelta
+
+from bot.catalogue.outside.authors import works_of
+from bot.catalogue.outside.citations import LISTS_KEPT, find
+from bot.catalogue.outside.gateway import INDEXES, Outside, citations_of, index_of, united
+from bot.catalogue.outside.inquiry import Inquiry
+from bot.store.database import chunks
+from bot.store.watches import Seen, Watch
+from recommender import Paper
+from recommender.papers.merging import title_keys
+from recommender.sources import openalex, semantic_scholar
+from recommender.sources.works import Work
+
+EVERY = timedelta(hours=12)
+_RETRY = timedelta(hours=1)
+_RECENT = timedelta(days=365)
+"""An older work that a service has only now linked is no news."""
+_READ = {openalex.SERVICE: 100, semantic_scholar.SERVICE: 500}
+_REMEMBERED = 3000
+_AT_ONCE = 20
+
+
+def check(
+    outside: Outside, watch: Watch, now: datetime, background: bool = True
+) -> tuple[Watch, list[Paper], datetime]:
+    """The watch as it is to be recorded, the new citing papers, and the time of the next check."""
+    paper = (
+        outside.store.papers.fetch([watch.paper_id]).get(watch.paper_id) if watch.paper_id else None
+    )
+    authored: list[Work] = []
+    if paper is None:
+        authored, _, reach = works_of(outside, watch.subject, background)
+        if openalex.SERVICE in reach.failures:
+            return watch, [], now + _RETRY
+
+    def question(inquiry: Inquiry) -> tuple[list[Work], list[Work]]:
+        name = inquiry.service.name
+        cited = list(filter(None, [find(outside, inquiry, paper)])) if paper else authored
+        is_counted = all(work.citations is not None for work in cited)
+        if is_counted and _counts(cited) == watch.seen.counts.get(name):
+            return cited, []
+        keys = sorted(work.key for work in cited if work.citations != 0)
+        call, version = index_of(inquiry).citations, _counts(cited)
+        lists = [
+            inquiry.cached(LISTS_KEPT, call, "|".join(part), _READ[name], True, version=version)
+            for part in chunks(keys, openalex.PAGE)
+        ]
+        return cited, [work for works in lists for work in works.found]
+
+    asked = INDEXES if paper else [openalex.SERVICE]
+    answers = outside.ask(question, asked, 8 if background else 1, background)
+    seen, counts, new = dict.fromkeys(watch.seen.citers), dict(watch.seen.counts), []
+    for name, (cited, citing) in answers.given.items():
+        # With nothing to compare a service's first list with, only the dates tell.
+        since = now.date() - _RECENT if name in counts else watch.started
+        new += [
+            work
+            for work in citing
+            if _mark(work) not in seen and _day(work.paper, name in counts) >= since
+        ]
+        counts[name] = _counts(cited)
+    for _, citing in answers.given.values():
+        for mark in map(_mark, citing):
+            seen[mark] = seen.pop(mark, None)
+    if paper and (own := [work for cited, _ in answers.given.values() for work in cited]):
+        outside.record_counts({paper.id: max(own, key=citations_of)})
+    newest = sorted(united(new), key=lambda work: _day(work.paper, True), reverse=True)
+    checked = replace(watch, seen=Seen(counts, list(seen)[-_REMEMBERED:]))
+    return checked, outside.keep(newest[:_AT_ONCE]), now + (EVERY if answers.given else _RETRY)
+
+
+def _counts(works: Sequence[Work]) -> dict[str, int]:
+    return {work.key: citations_of(work) for work in works}
+
+
+def _mark(work: Work) -> str:
+    """The same for a preprint and its journal's version, and in either service."""
+    return min(title_keys(work.paper), default=work.key)[:12]
+
+
+def _day(paper: Paper, latest: bool) -> date:
+    """The first or the last day on which it may have appeared."""
+    if paper.date or not paper.year:
+        return paper.date or (date.max if latest else date.min)
+    return date(paper.year, 12, 31) if latest else date(paper.year, 1, 1)
