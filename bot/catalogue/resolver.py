@@ -7,6 +7,7 @@ from rapidfuzz import fuzz
 from bot.catalogue.harvest import Harvester
 from bot.catalogue.index import LiveIndex
 from bot.catalogue.look_ups import LookUps
+from bot.catalogue.outside.gateway import Outside
 from bot.model.errors import Refusal
 from bot.model.places import Place
 from bot.model.replies import command
@@ -37,8 +38,15 @@ def by_id(paper_id: str) -> str:
 
 class Resolver:
     def __init__(
-        self, store: Store, index: LiveIndex, harvester: Harvester, look_ups: LookUps, offline: bool
+        self,
+        store: Store,
+        index: LiveIndex,
+        harvester: Harvester,
+        look_ups: LookUps,
+        offline: bool,
+        outside: Outside | None = None,
     ) -> None:
+        self._outside = outside
         self._look_ups = look_ups
         self._papers = store.papers
         self._index = index

@@ -114,7 +114,7 @@ def index_of(inquiry: Inquiry) -> CitationIndex:
 
 
 def united(works: Iterable[Work]) -> list[Work]:
-    """Each paper once, where it first stands, with the highest count and the service that gave it."""
+    """Each paper once, where it first stands, from the service that counts most citations."""
     found: list[Work] = []
     places: defaultdict[str, list[int]] = defaultdict(list)
     for work in works:

@@ -144,7 +144,7 @@ class Inquiry:
         return reply
 
     def _rest(self, asked_for: timedelta) -> None:
-        """Leave it alone for as long as it asks or else twice as long as last time, in any process."""
+        """Every process leaves it alone for as long as it asks, or twice as long as last time."""
         scratch = self.store.scratch
         last = timedelta(seconds=float(scratch.get(self._key("back-off")) or 0))
         back_off = min(max(2 * last, _FIRST_REST), _LONGEST_BACK_OFF)
