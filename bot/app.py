@@ -10,6 +10,7 @@ from bot.catalogue.harvest import Harvester
 from bot.catalogue.index import LiveIndex
 from bot.catalogue.language_model import LanguageModel
 from bot.catalogue.look_ups import LookUps
+from bot.catalogue.outside.gateway import Outside
 from bot.catalogue.picker import Picker
 from bot.catalogue.resolver import Resolver
 from bot.catalogue.starter import install_starter_papers
@@ -44,6 +45,7 @@ class App:
         index = LiveIndex(store, settings.home / "index.cache")
         harvester = Harvester(settings, store, http, clock)
         look_ups = LookUps()
+        outside = Outside(settings, store, index, http, look_ups)
         picker = Picker(store, index, clock, settings.arxiv_categories)
         language_model = LanguageModel(settings)
         summaries = Summaries(store, language_model)
@@ -55,8 +57,9 @@ class App:
             encoding=Encoding(settings, store, index),
             harvester=harvester,
             attention=Attention(settings, store, http, clock),
+            outside=outside,
             finder=Finder(store, index),
-            resolver=Resolver(store, index, harvester, look_ups, settings.offline),
+            resolver=Resolver(store, index, harvester, look_ups, settings.offline, outside),
             language_model=language_model,
             summaries=summaries,
             picker=picker,

@@ -15,6 +15,7 @@ from threadpoolctl import threadpool_limits
 
 from bot.app import App
 from bot.diagnostics.health import health_endpoints
+from bot.digests import citation_alerts
 from bot.model.errors import PlatformError
 from bot.platforms import Platform
 from recommender import PaperowlError
@@ -92,6 +93,10 @@ def start_jobs(app: App) -> AsyncIOScheduler:
         "Saving reactions": (tick, app.backend.reactions.save_waiting),
         "Harvesting": (tick * 4, partial(_harvest, app, harvested)),
         "Fetching upvotes": (tick * 4, partial(asyncio.to_thread, app.services.attention.run_due)),
+        "Checking citations": (
+            tick * 4,
+            partial(asyncio.to_thread, citation_alerts.check_due, app.services.outside, app.clock),
+        ),
         "Upkeep": (tick * 240, partial(asyncio.to_thread, app.upkeep)),
     }
     scheduler = AsyncIOScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None})

@@ -12,6 +12,7 @@ from bot.catalogue.finder import Finder
 from bot.catalogue.harvest import Harvester
 from bot.catalogue.index import LiveIndex
 from bot.catalogue.language_model import LanguageModel
+from bot.catalogue.outside.gateway import Outside
 from bot.catalogue.picker import Picker
 from bot.catalogue.resolver import Resolver
 from bot.catalogue.summaries import Summaries
@@ -42,6 +43,7 @@ class Services:
     encoding: Encoding
     harvester: Harvester
     attention: Attention
+    outside: Outside
     finder: Finder
     resolver: Resolver
     picker: Picker

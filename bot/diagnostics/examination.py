@@ -7,6 +7,7 @@ from functools import partial
 
 from bot.diagnostics import machine
 from bot.diagnostics.attention import check_attention
+from bot.diagnostics.outside import check_outside
 from bot.diagnostics.settings import check_settings
 from bot.diagnostics.sources import check_sources
 from bot.logs import configure_logging
@@ -41,6 +42,7 @@ def examine(clock: Clock) -> Iterator[Finding]:
                 partial(check_attention, settings, clock),
                 ["offline", "huggingface_url"],
             ),
+            ("Outside search", partial(doctor.outside, wrong), ["offline"]),
             ("Encoder", partial(machine.check_encoder, settings), ["encoder"]),
             ("Health port", doctor.health_port, ["health_port", "health_host"]),
         ]
@@ -129,6 +131,9 @@ class _Examination:
         asked = {name for subscription in self._subscriptions for name in subscription.categories}
         states = self._store.sources.states() if self._store else {}
         return check_sources(self._settings, wrong, asked, states, self._clock())
+
+    def outside(self, wrong: set[str]) -> Iterable[Finding]:
+        return check_outside(self._settings, wrong, self._store)
 
     def health_port(self) -> Iterator[Finding]:
         return machine.check_health_port(self._settings, self._store)

@@ -10,6 +10,7 @@ from bot.store.interests import Interests
 from bot.store.listings import Listings
 from bot.store.locks import Locks
 from bot.store.outbox import Outbox
+from bot.store.outside import Budgets, OutsidePapers
 from bot.store.papers import Papers
 from bot.store.personal import PersonalData
 from bot.store.ratings import Ratings
@@ -22,6 +23,7 @@ from bot.store.subscriptions import Subscriptions
 from bot.store.undo import Undo
 from bot.store.usage import Usage
 from bot.store.vectors import Vectors
+from bot.store.watches import Watches
 
 
 class Store:
@@ -48,6 +50,9 @@ class Store:
         self.signals = SignalStore(database)
         self.reading_lists = ReadingLists(database)
         self.usage = Usage(database)
+        self.outside = OutsidePapers(database)
+        self.budgets = Budgets(database)
+        self.watches = Watches(database)
         self.personal = PersonalData(database)
 
     def close(self) -> None:

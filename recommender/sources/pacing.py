@@ -85,7 +85,7 @@ class Pacer:
             lane.hurried += 1
             try:
                 if not self.wait_for(lambda: not lane.busy, deadline - time.monotonic(), service):
-                    raise SourceError(f"{service} is busy with a harvest; try again in a minute.")
+                    raise SourceError(f"{service} is busy with other work; try again in a minute.")
             finally:
                 lane.hurried -= 1
                 self._changed.notify_all()
