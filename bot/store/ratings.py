@@ -50,7 +50,7 @@ class Ratings:
         self, place: Place, since: datetime | None = None, papers: Collection[str] | None = None
     ) -> list[Opinion]:
         """A member's opinions, or those given in a channel (not imported for it), oldest first."""
-        where = [*_standing(place), *([~IMPORTED] if place.is_channel else [])]
+        where = [*standing(place), *([~IMPORTED] if place.is_channel else [])]
         if since:
             where.append(ratings.c.at >= since)
         if papers is not None:
@@ -60,7 +60,7 @@ class Ratings:
 
     def saves(self, member: Place) -> list[Opinion]:
         with self._db.read() as connection:
-            return _opinions(connection, [*_standing(member), ratings.c.kind == "save"])
+            return _opinions(connection, [*standing(member), ratings.c.kind == "save"])
 
     def sample(self, place: Place) -> tuple[list[Opinion], frozenset[str]]:
         """The opinions to rank by, and every paper that is rated.
@@ -68,7 +68,7 @@ class Ratings:
         Of a very long history they are the latest and an even spread of the rest, for each member
         and each sign.
         """
-        where = _standing(place)
+        where = standing(place)
         beyond = select(ratings.c.id).where(*where).offset(_READ_WHOLE).limit(1)
         with self._db.read() as connection:
             if connection.scalar(beyond) is None:
@@ -90,7 +90,7 @@ class Ratings:
     def like_all(self, member: Place, paper_ids: Collection[str]) -> int:
         """Like the papers that the member has no opinion of, and count them."""
         judged = select(ratings.c.paper_id).where(
-            *_standing(member), ratings.c.kind != "save", ~IMPORTED
+            *standing(member), ratings.c.kind != "save", ~IMPORTED
         )
         act = {"member": member.key, "kind": "like", "at": self._db.now()}
         with self._db.write() as connection:
@@ -104,7 +104,7 @@ class Ratings:
 
     def withdraw(self, member: Place, paper_id: str, kinds: Sequence[RatingKind]) -> bool:
         """Take opinions back. The row of a reaction or an import is kept, or it would come back."""
-        theirs = (*_standing(member), ratings.c.paper_id == paper_id, ratings.c.kind.in_(kinds))
+        theirs = (*standing(member), ratings.c.paper_id == paper_id, ratings.c.kind.in_(kinds))
         with self._db.write() as connection:
             gone = connection.execute(delete(ratings).where(*theirs, ratings.c.message == ""))
             kept = connection.execute(update(ratings).where(*theirs).values(withdrawn=True))
@@ -152,7 +152,8 @@ class Ratings:
         insert_new(connection, ratings, **act, at=self._db.now())
 
 
-def _standing(place: Place) -> list[ColumnElement[bool]]:
+def standing(place: Place) -> list[ColumnElement[bool]]:
+    """The conditions for the rows that make up a taste."""
     if place.is_channel:
         return [ratings.c.channel == place.key, ~ratings.c.withdrawn]
     is_own = (ratings.c.channel == "") | ~IMPORTED

@@ -1,0 +1,1 @@
+"""Keeping linked Zotero libraries in step: their items become likes, and saves become items."""

@@ -1,0 +1,239 @@
+"""Zotero's Web API, version 3. It reads, and creates items; it never changes or deletes one."""
+
+import hashlib
+import json
+import re
+import threading
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any, Literal
+
+import httpx
+
+from bot.catalogue.zotero.problems import Problem
+from bot.model.clock import Clock
+from bot.store.scratch import Scratch
+from recommender.formats.values import text_of
+from recommender.sources import HttpClient, SourceError
+from recommender.sources.statuses import LONGEST_RETRY_AFTER, Reply, failure_of, retry_after
+
+SERVICE = "Zotero"
+PAGE = 100
+
+_PAUSE = 0.1
+"""Between requests, for at most ten a second."""
+_LEAST_TO_ANSWER = 5.0
+_UNSTATED_WAIT = 60.0
+_MOST_COLLECTIONS = 5000
+_BROKEN = f"{SERVICE} sent a reply that I can't read; try again later."
+
+
+class Paused(SourceError):
+    """Zotero has asked to be left alone for longer than the caller can wait."""
+
+    def __init__(self, seconds: float) -> None:
+        wait = f"{seconds / 60:.0f} minutes" if seconds > 90 else f"{seconds:.0f} seconds"
+        super().__init__(f"{SERVICE} has asked me to wait for {wait}; try again then.")
+        self.seconds = seconds
+
+
+@dataclass(frozen=True, slots=True)
+class KeyRights:
+    user: str
+    username: str
+    access: dict[str, Any]
+
+    def over(self, path: str) -> dict[str, Any]:
+        """Its flags for a library, such as ``write``."""
+        kind, _, id_ = path.partition("/")
+        if kind == "users":
+            return _object(self.access.get("user")) if id_ == self.user else {}
+        groups = _object(self.access.get("groups"))
+        return _object(groups.get(id_) or groups.get("all"))
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    items: dict[str, dict[str, Any]]
+    """Each item's fields, by its key."""
+    version: int
+    total: int
+    next_start: int | None
+    library_name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Service:
+    """What all clients share. Pauses are kept in the database, for every process to obey."""
+
+    address: str
+    http: HttpClient
+    scratch: Scratch
+    clock: Clock
+    closed: threading.Event
+
+
+class Client:
+    """For one piece of work, with one key or none, that should end within ``seconds``."""
+
+    def __init__(self, service: Service, key: str, seconds: float) -> None:
+        self._service = service
+        self._key = key
+        self._deadline = time.monotonic() + seconds
+        self._all_pause = "zotero-pause"
+        self._own_pause = f"zotero-pause:{hashlib.sha256(key.encode()).hexdigest()[:8]}"
+        self._waited_for: datetime | None = None
+
+    @property
+    def seconds_left(self) -> float:
+        return self._deadline - time.monotonic()
+
+    def rights(self) -> KeyRights | None:
+        """None if Zotero does not know the key."""
+        reply = self._send("keys/current")
+        if reply.status in (401, 403, 404):
+            return None
+        said = _object(self._read(reply))
+        if not (user := text_of(said.get("userID"))).isdecimal():
+            raise SourceError(_BROKEN)
+        return KeyRights(user, text_of(said.get("username")), _object(said.get("access")))
+
+    def items(self, path: str, since: int, start: int, limit: int = PAGE) -> Page | None:
+        """Top-level items changed since a version, with the trash. None if nothing has changed."""
+        asked = {"since": since, "start": start, "limit": limit, "includeTrashed": 1}
+        unless = {"If-Modified-Since-Version": str(since)} if since and not start else {}
+        reply = self._send(f"{path}/items/top", asked, unless)
+        if reply.status == httpx.codes.NOT_MODIFIED:
+            return None
+        entries, version = self._entries(reply), _number(reply, "last-modified-version")
+        if version is None:
+            raise SourceError(_BROKEN)
+        end, total = start + len(entries), _number(reply, "total-results")
+        # The link's address is not followed, since the key would go wherever it leads.
+        goes_on = end < (total or 0) or re.search(r'rel="?next', reply.headers.get("link", ""))
+        names = (text_of(_object(entry.get("library")).get("name")) for entry in entries)
+        following = end if entries and goes_on else None
+        return Page(_by_key(entries), version, total or end, following, next(names, ""))
+
+    def deleted(self, path: str, since: int) -> tuple[list[str], list[str]]:
+        """The keys of the items, and of the collections, that were deleted since a version."""
+        said = self._read(self._send(f"{path}/deleted", {"since": since}))
+        if not isinstance(said, dict):
+            raise SourceError(_BROKEN)
+        items, collections = (said.get(name) for name in ("items", "collections"))
+        return _texts(items), _texts(collections)
+
+    def collections(self, path: str) -> dict[str, str]:
+        """Each collection's name, by its key."""
+        names: dict[str, str] = {}
+        for start in range(0, _MOST_COLLECTIONS, PAGE):
+            reply = self._send(f"{path}/collections", {"start": start, "limit": PAGE})
+            entries = self._entries(reply)
+            found = {key: data for key, data in _by_key(entries).items() if not data.get("deleted")}
+            names |= {key: text_of(data.get("name")) or key for key, data in found.items()}
+            if len(entries) < PAGE:
+                break
+        return names
+
+    def create(
+        self, path: str, item: dict[str, Any], token: str
+    ) -> Literal["added", "refused", "again"]:
+        """``again``: nothing was added, but the token is spent. After an error, nobody knows."""
+        reply = self._send(f"{path}/items", headers={"Zotero-Write-Token": token}, body=[item])
+        if reply.status == httpx.codes.PRECONDITION_FAILED:  # An earlier try came through.
+            return "added"
+        if reply.status in (400, 413):
+            return "refused"
+        said = _object(self._read(reply, forbidden="read only"))
+        if any(said.get(name) for name in ("successful", "success", "unchanged")):
+            return "added"
+        if not (failures := list(_object(said.get("failed")).values())):
+            raise SourceError(_BROKEN)
+        return "refused" if _object(failures[0]).get("code") in (400, 413) else "again"
+
+    def _entries(self, reply: Reply) -> list[dict[str, Any]]:
+        if not isinstance(said := self._read(reply), list):
+            raise SourceError(_BROKEN)
+        return [_object(entry) for entry in said]
+
+    def _read(self, reply: Reply, forbidden: str = "no access") -> object:
+        if reply.status in (401, 403):
+            if not self._key:
+                raise Problem("private")
+            raise Problem(forbidden if self.rights() else "revoked")
+        if reply.status == httpx.codes.NOT_FOUND:
+            raise Problem("no library")
+        if reply.status != httpx.codes.OK:
+            raise failure_of(reply, SERVICE, (429,))
+        try:
+            return json.loads(reply.body)
+        except (ValueError, RecursionError):
+            raise SourceError(_BROKEN) from None
+
+    def _send(
+        self,
+        path: str,
+        params: Mapping[str, object] | None = None,
+        headers: Mapping[str, str] | None = None,
+        body: object = None,
+    ) -> Reply:
+        """Asks again after a stated wait, as long as there is time for it."""
+        key = {"Zotero-API-Key": self._key} if self._key else {}
+        while True:
+            self._wait()
+            reply = self._service.http.send(
+                f"{self._service.address.rstrip('/')}/{path}",
+                {name: str(value) for name, value in (params or {}).items()},
+                service=SERVICE,
+                seconds=max(self.seconds_left, _LEAST_TO_ANSWER),
+                pause=_PAUSE,
+                headers={"Zotero-API-Version": "3", **key, **(headers or {})},
+                json=body,
+            )
+            self._pause(self._all_pause, _number(reply, "backoff") or 0)
+            wait = retry_after(reply.headers)
+            if reply.status == httpx.codes.TOO_MANY_REQUESTS:
+                self._pause(self._own_pause, max(wait, 1) if wait else _UNSTATED_WAIT)
+            elif reply.status == httpx.codes.SERVICE_UNAVAILABLE and wait > 0:
+                self._pause(self._all_pause, max(wait, 1))
+            else:
+                return reply
+
+    def _pause(self, name: str, seconds: float) -> None:
+        if seconds > 0:
+            span = timedelta(seconds=min(seconds, LONGEST_RETRY_AFTER))
+            self._service.scratch.replace([name], span, (self._service.clock() + span).isoformat())
+            self._waited_for = None
+
+    def _wait(self) -> None:
+        ends = filter(None, map(self._service.scratch.get, (self._all_pause, self._own_pause)))
+        end = max(map(datetime.fromisoformat, ends), default=None)
+        if end is None or end == self._waited_for:
+            return
+        seconds = (end - self._service.clock()).total_seconds()
+        if seconds > LONGEST_RETRY_AFTER:  # Noted by a clock that ran ahead.
+            return
+        if seconds > min(self.seconds_left, 10) or self._service.closed.wait(seconds):
+            raise Paused(seconds)
+        self._waited_for = end
+
+
+def _by_key(entries: list[dict[str, Any]]) -> dict[str, dict[str, Any]]:
+    pairs = ((entry.get("key"), _object(entry.get("data"))) for entry in entries)
+    keyed = ((text_of(key or data.get("key")), data) for key, data in pairs)
+    return {key: data for key, data in keyed if re.fullmatch(r"[\w-]{1,64}", key, re.ASCII)}
+
+
+def _number(reply: Reply, header: str) -> int | None:
+    found = re.fullmatch(r"([0-9]{1,15})(\.[0-9]*)?", reply.headers.get(header, "").strip())
+    return int(found[1]) + bool(found[2]) if found else None
+
+
+def _object(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _texts(value: object) -> list[str]:
+    return [one for one in value if isinstance(one, str)] if isinstance(value, list) else []

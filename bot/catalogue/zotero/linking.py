@@ -1,0 +1,147 @@
+"""From what a member asks for to a link that Zotero has confirmed."""
+
+import re
+import secrets
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+
+from bot.catalogue.zotero.addresses import Address, collection_in
+from bot.catalogue.zotero.client import Client, KeyRights, Page
+from bot.catalogue.zotero.problems import MAX_ITEMS, Problem
+from bot.model.errors import Refusal
+from bot.model.places import Place
+from bot.model.replies import command
+from bot.store.zotero import Library
+from recommender.papers.text import shorten
+
+_NONE = ("none", "all", "off", "no")
+_NAMES_SHOWN = 15
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """What is left empty stays as it is linked. Collections go by name, key or address."""
+
+    member: Place
+    place: Place
+    address: Address | None = None
+    collection: str = ""
+    saves: str = ""
+
+
+@dataclass(slots=True)
+class Linking:
+    client: Client
+    rights: KeyRights | None
+    """None without a key."""
+    now: datetime
+    _names: dict[str, str] | None = field(default=None, init=False)
+
+    def library(self, choice: Choice, old: Library | None, is_new_key: bool) -> Library:
+        """The link, without its key. It has the token of ``old`` if the same items count."""
+        path, page = self._find(choice.address or self._as_before(old))
+        if page.total > MAX_ITEMS:
+            raise Problem("too large")
+        old = old if old and old.path == path else None
+        read = (old.collection, old.collection_name) if old and not choice.address else ("", "")
+        if named := choice.collection or (choice.address and choice.address.collection):
+            read = self._collection(path, named)
+        saves = (old.saves_to, old.saves_name) if old else ("", "")
+        is_same = old is not None and old.collection == read[0]
+        if choice.saves:
+            saves = self._collection(path, choice.saves)
+        elif read[0] and (not is_same or (is_new_key and not saves[0])):
+            saves = read
+        if saves[0] and not self.may_write(path):
+            if choice.saves:
+                raise Problem("read only") if self.rights else Problem("key to write")
+            saves = ("", "")
+        made = Library(
+            secrets.token_hex(8),
+            choice.member,
+            choice.place,
+            path=path,
+            name=shorten(page.library_name, 80) or path.replace("s/", " "),
+            encrypted_key="",
+            collection=read[0],
+            collection_name=read[1],
+            saves_to=saves[0],
+            saves_name=saves[1],
+            saves_since=old.saves_since if old and old.saves_to and is_same else self.now,
+            due_at=self.now,
+        )
+        return replace(made, token=old.token) if old and is_same else made
+
+    def may_write(self, path: str) -> bool:
+        return bool(self.rights and self.rights.over(path).get("write"))
+
+    def _as_before(self, old: Library | None) -> Address:
+        kind, _, id_ = old.path.partition("/") if old else ("users", "", "")
+        is_others = kind == "users" and self.rights and self.rights.user != id_
+        return Address(kind, "" if is_others else id_)
+
+    def _find(self, address: Address) -> tuple[str, Page]:
+        rights, id_ = self.rights, address.id
+        if not id_:
+            if rights is None:
+                raise Problem("key for name")
+            if address.username not in ("", _as_in_address(rights.username)):
+                raise Refusal(
+                    "That address is not of the account that the key is for. Zotero tells me "
+                    "libraries by number only, so give that one as user:123."
+                )
+            return self._opened(f"users/{rights.user}")
+        if address.kind:
+            return self._opened(f"{address.kind}/{id_}")
+        return self._user_or_group(id_)
+
+    def _user_or_group(self, id_: str) -> tuple[str, Page]:
+        """Users and groups are numbered apart, so the same id may be a stranger's library too."""
+        found, problems = [], []
+        for path in (f"users/{id_}", f"groups/{id_}"):
+            try:
+                found.append(self._opened(path))
+            except Problem as problem:
+                problems.append(problem)
+            else:
+                if self.rights and self.rights.over(path):
+                    return found[-1]
+        closed = [problem for problem in problems if problem.code != "no library"]
+        if not found:
+            raise (closed or problems)[0]
+        if len(found) == 1 and not closed:
+            return found[0]
+        raise Refusal(
+            "That may be a user's id or a group's. Say which: ",
+            *(command(f"zotero link user:{id_}"), " or ", command(f"zotero link group:{id_}"), "."),
+        )
+
+    def _opened(self, path: str) -> tuple[str, Page]:
+        return path, self.client.items(path, 0, 0, limit=1) or Page({}, 0, 0, None, "")
+
+    def _collection(self, path: str, text: str) -> tuple[str, str]:
+        """Its key and its name."""
+        if self._names is None:
+            self._names = self.client.collections(path)
+        names, key = self._names, collection_in(text) or text
+        named = [k for k, name in names.items() if name.casefold() == text.casefold()]
+        if len(found := [key] if key in names else named) == 1:
+            return found[0], shorten(names[found[0]], 80)
+        if text.lower() in _NONE:
+            return "", ""
+        if found:
+            raise Refusal("Several collections have that name; give its address on zotero.org.")
+        raise Refusal(f"That library has no such collection. {_offered(names)}")
+
+
+def _offered(names: Mapping[str, str]) -> str:
+    if not names:
+        return "Make one in Zotero first."
+    shown = sorted(f"“{shorten(name, 40)}”" for name in names.values())
+    more = " and more" if len(shown) > _NAMES_SHOWN else ""
+    return f"It has {', '.join(shown[:_NAMES_SHOWN])}{more}."
+
+
+def _as_in_address(username: str) -> str:
+    return re.sub(r"[^\w.-]", "", username.lower().replace(" ", "_"))

@@ -1,0 +1,172 @@
+"""Linking a library, and giving each its turn: when a member asks, and in the background."""
+
+import logging
+import secrets
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from datetime import timedelta
+
+from bot.catalogue.look_ups import LookUps
+from bot.catalogue.zotero.client import Client, Paused, Service
+from bot.catalogue.zotero.encryption import KeyCipher
+from bot.catalogue.zotero.linking import Choice, Linking
+from bot.catalogue.zotero.problems import SENTENCES, Problem
+from bot.catalogue.zotero.sync import Outcome, Sync
+from bot.model.clock import Clock
+from bot.model.errors import Erased, Refusal
+from bot.model.replies import Line, line, strong
+from bot.settings import Settings
+from bot.store import Store
+from bot.store.outbox import notice
+from bot.store.zotero import Library
+from recommender.papers.text import shorten
+from recommender.sources import HttpClient, SourceError
+
+log = logging.getLogger(__name__)
+
+FAILING = "failing"
+"""A library's problem while Zotero does not answer, which passes by itself."""
+
+_CHAT_SECONDS = 10.0
+_BACKGROUND_SECONDS = 60.0
+# In ticks of the scheduler: by default 15 minutes, 2 minutes and 6 hours.
+_EVERY, _AFTER_FAILURE, _AFTER_PROBLEM = 60, 8, 1440
+_RELINKED = ("name", "encrypted_key", "collection_name", "saves_to", "saves_name", "saves_since")
+
+
+class Zotero:
+    def __init__(
+        self, settings: Settings, store: Store, http: HttpClient, clock: Clock, look_ups: LookUps
+    ) -> None:
+        self._settings = settings
+        self._store = store
+        self._now = clock
+        self._look_ups = look_ups
+        self._cipher = KeyCipher(settings)
+        self._closed = threading.Event()
+        self._service = Service(settings.zotero_url, http, store.scratch, clock, self._closed)
+
+    @property
+    def interval(self) -> timedelta:
+        return self._ticks(_EVERY)
+
+    def link(self, choice: Choice, key: str) -> tuple[Library, bool, Outcome]:
+        """Link and sync. Also says whether the key may write. A refusal changes nothing."""
+        old = self._store.zotero.of(choice.place)
+        own = old if old and old.member == choice.member else None
+        with self._look_ups.place():
+            linking, used = self._linking(choice, key, own)
+            library = linking.library(choice, old, is_new_key=bool(key))
+            library = replace(library, encrypted_key=self._cipher.encrypt(used))
+            if own and own.token == library.token:
+                values = {name: getattr(library, name) for name in _RELINKED}
+                self._store.zotero.change(library, problem="", **values)
+            else:
+                library = replace(library, token=secrets.token_hex(8))
+                # Not due yet, or the background would take the turn that this reply tells of.
+                self._store.zotero.link(replace(library, due_at=self._now() + self._ticks(1)))
+            return library, linking.may_write(library.path), self._in_chat(library)
+
+    def sync(self, library: Library) -> Outcome:
+        with self._look_ups.place():
+            return self._in_chat(library)
+
+    def run_due(self) -> None:
+        """A library is due at its time, and as soon as a paper is saved for it."""
+        if self._settings.offline:
+            return
+        for library in self._store.zotero.all():
+            if self._closed.is_set():
+                return
+            wait = library.due_at - self._now()
+            is_due = not timedelta() < wait <= timedelta(days=1)  # Or a clock has run ahead.
+            if is_due or (not library.problem and self._store.zotero.waiting(library)):
+                with suppress(Erased):
+                    self._in_background(library)
+
+    def close(self) -> None:
+        self._closed.set()
+
+    def _linking(self, choice: Choice, key: str, own: Library | None) -> tuple[Linking, str]:
+        """Without a new key the stored one serves, but only whoever entered it."""
+        try:
+            used = key or self._cipher.decrypt(own.encrypted_key if own else "")
+            client = Client(self._service, used, _CHAT_SECONDS)
+            rights = client.rights() if used else None
+            if used and rights is None:
+                raise Problem("wrong key" if key else "revoked")
+        except Problem:
+            address = choice.address
+            if key or not own or not address or own.path.endswith(f"/{address.id}"):
+                raise
+            return self._linking(choice, "", None)  # Another library, which may be public.
+        return Linking(client, rights, self._now()), used
+
+    def _in_chat(self, library: Library) -> Outcome:
+        deadline = time.monotonic() + _CHAT_SECONDS
+        while True:
+            with self._turn(library) as current:
+                if current:
+                    return self._sync(current, max(deadline - time.monotonic(), 1))
+            if time.monotonic() > deadline or self._closed.wait(0.05):
+                return Outcome()
+
+    def _in_background(self, library: Library) -> None:
+        with suppress(Refusal), self._turn(library) as current:
+            if current is None:
+                return
+            outcome = self._sync(current, _BACKGROUND_SECONDS)
+            failure = outcome.failure
+            if isinstance(failure, Problem) and failure.code != current.problem:
+                self._tell(current, SENTENCES[failure.code])
+            for paper in (paper for paper, state in outcome.saves if state == "refused"):
+                self._tell(current, line(f"Zotero refused to add “{shorten(paper.title, 100)}”."))
+
+    @contextmanager
+    def _turn(self, library: Library) -> Iterator[Library | None]:
+        """The library as it is now, or None while another thread or process has its turn."""
+        store = self._store
+        with (
+            store.locks.attempt(f"zotero-{library.token}") as is_free,
+            store.personal.unless_erased(library.member),
+        ):
+            current = store.zotero.of(library.place)
+            if current is None or current.token != library.token:
+                raise Refusal("That Zotero library has just been unlinked.")
+            yield current if is_free else None
+
+    def _sync(self, library: Library, seconds: float) -> Outcome:
+        outcome, problem, wait = Outcome(), library.problem, self._ticks(_AFTER_FAILURE)
+        try:
+            client = Client(self._service, self._cipher.decrypt(library.encrypted_key), seconds)
+            Sync(self._store, client, library, outcome).run()
+            problem, wait = "", self.interval if outcome.is_whole else timedelta()
+        except Problem as error:
+            outcome.failure, problem, wait = error, error.code, self._ticks(_AFTER_PROBLEM)
+            if error.code == "read only":  # Reading goes on.
+                wait = self.interval
+        except Paused as error:
+            outcome.failure, wait = error, timedelta(seconds=error.seconds)
+            problem = problem or FAILING
+        except SourceError as error:
+            if not (problem or self._closed.is_set()):
+                log.warning("A Zotero library waits: %s", error)
+            outcome.failure, problem = error, problem or FAILING
+        self._store.zotero.change(library, problem=problem, due_at=self._now() + wait)
+        return outcome
+
+    def _tell(self, library: Library, said: Line) -> None:
+        """Whoever linked it, directly, even if it is a channel's."""
+        whose = ", which you linked for a channel" if library.place.is_channel else ""
+        about = line("⚠️ About the Zotero library ", strong(library.name), f"{whose}:")
+        again = [line("Do that in the channel, with to:channel.")] * (
+            library.place.is_channel and any(span.style == "command" for span in said)
+        )
+        key = f"zotero:{secrets.token_hex(8)}"
+        self._store.outbox.add(notice(library.member, key, about, said, *again))
+
+    def _ticks(self, number: int) -> timedelta:
+        return timedelta(seconds=number * self._settings.tick_seconds)

@@ -1,0 +1,136 @@
+"""One library's turn: read what has changed, then add the papers that were saved.
+
+A paper is added once. Its write token is stored before the request, so Zotero refuses a second
+try. And nothing is written until the library is read to its end, so a paper whose confirmation
+was lost is found there, also after Zotero has forgotten the token.
+"""
+
+from dataclasses import dataclass, field, replace
+
+from bot.catalogue.zotero.client import Client, Page
+from bot.catalogue.zotero.items import hashes_of, hashes_sought, item_of, paper_of
+from bot.catalogue.zotero.problems import MAX_ITEMS, Problem
+from bot.store import Store
+from bot.store.zotero import AdditionState, Library, StoredItem
+from recommender import Paper
+from recommender.sources import SourceError
+
+
+@dataclass(slots=True)
+class Outcome:
+    liked: int = 0
+    unliked: int = 0
+    is_whole: bool = False
+    """Whether the library has been read to its end."""
+    saves: list[tuple[Paper, AdditionState]] = field(default_factory=list)
+    failure: Problem | SourceError | None = None
+
+
+class Sync:
+    """Each page is stored as it comes, so a later turn goes on where this one ends."""
+
+    def __init__(self, store: Store, client: Client, library: Library, outcome: Outcome) -> None:
+        self._store = store
+        self._client = client
+        self._library = library
+        self._outcome = outcome
+
+    def run(self) -> None:
+        while not self._outcome.is_whole and self._client.seconds_left > 0:
+            self._outcome.is_whole = self._read_page()
+        if self._outcome.is_whole:
+            self._add_saved()
+
+    def _read_page(self) -> bool:
+        """Whether it was the last."""
+        library = self._library
+        page = self._client.items(library.path, library.version, library.reading_start)
+        if page is None:
+            return True
+        if page.total > MAX_ITEMS:
+            raise Problem("too large")
+        if library.reading_start and page.version != library.reading_version:
+            self._note(reading_start=0)  # Items have moved between the pages.
+            return False
+        self._record(self._stored(page))
+        if page.next_start:
+            self._note(reading_start=page.next_start, reading_version=page.version)
+            return False
+        if page.version != library.version:
+            self._read_deletions()
+        self._note(version=page.version, reading_start=0)
+        return True
+
+    def _read_deletions(self) -> None:
+        library = self._library
+        items, collections = self._client.deleted(library.path, library.version)
+        self._record([], items)
+        if library.collection in collections:
+            held = self._store.zotero.items(library)
+            self._record([replace(item, paper_id=None) for item in held if item.paper_id])
+        if {library.collection, library.saves_to}.intersection(collections):
+            raise Problem("no collection")
+
+    def _stored(self, page: Page) -> list[StoredItem]:
+        """The whole library is read even for one collection, to see an item leave it."""
+        papers = {key: paper_of(data) for key, data in page.items.items()}
+        counting = {
+            key: paper
+            for key, paper in papers.items()
+            if paper and self._counts(page.items[key].get("collections"))
+            if not page.items[key].get("deleted")
+        }
+        tally = self._store.intake.add(list(counting.values()), owner=self._library.place)
+        ids = dict(zip(counting, tally.ids, strict=True))
+        return [
+            StoredItem(
+                key,
+                ids.get(key),
+                hashes_of(paper) if paper else frozenset(),
+                trashed=bool(page.items[key].get("deleted")),
+            )
+            for key, paper in papers.items()
+        ]
+
+    def _counts(self, collections: object) -> bool:
+        wanted = self._library.collection
+        return not wanted or (isinstance(collections, list) and wanted in collections)
+
+    def _record(self, changed: list[StoredItem], gone: list[str] | None = None) -> None:
+        if changed or gone:
+            liked, unliked = self._store.zotero.record(self._library, changed, gone or ())
+            self._outcome.liked += liked
+            self._outcome.unliked += unliked
+
+    def _note(self, **values: int) -> None:
+        self._store.zotero.change(self._library, **values)
+        self._library = replace(self._library, **values)  # type: ignore[arg-type]
+
+    def _add_saved(self) -> None:
+        stored, library = self._store.zotero, self._library
+        waiting = stored.waiting(library)
+        items = stored.items(library) if waiting else []
+        papers = self._store.papers.fetch(waiting)
+        for paper in filter(None, map(papers.get, waiting)):
+            sought = hashes_sought(paper)
+            same = [i for i in items if i.paper_id == paper.id or not sought.isdisjoint(i.hashes)]
+            state: AdditionState
+            if same and stored.is_begun(library, paper.id):
+                state = "added"
+            elif any(not item.trashed for item in same):
+                state = "held"
+            elif self._client.seconds_left > 0 and (t := stored.begin_addition(library, paper.id)):
+                state = self._write(paper, t)
+                items.append(StoredItem("", paper.id, sought, trashed=state != "added"))
+            else:
+                return
+            stored.end_addition(library, paper.id, state)
+            self._outcome.saves.append((paper, state))
+
+    def _write(self, paper: Paper, token: str) -> AdditionState:
+        library = self._library
+        result = self._client.create(library.path, item_of(paper, library.saves_to), token)
+        if result == "again":
+            self._store.zotero.end_addition(library, paper.id, None)
+            raise SourceError("Zotero could not store a paper just now; try again later.")
+        return result

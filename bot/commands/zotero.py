@@ -1,0 +1,227 @@
+"""zotero link, sync and unlink."""
+
+import re
+import secrets
+from dataclasses import replace
+from datetime import timedelta
+
+from pydantic import TypeAdapter
+
+from bot.catalogue.zotero.addresses import parse_address, take_key
+from bot.catalogue.zotero.linking import Choice
+from bot.catalogue.zotero.problems import KEYS_PAGE, MENDED_BY_KEY, Problem
+from bot.catalogue.zotero.sync import Outcome
+from bot.commands.library_lines import TEACHES_CHANNEL, taken_back
+from bot.commands.request import TO, Actions, Command, Option, Request, whom
+from bot.model.cards import title_link
+from bot.model.errors import Refusal
+from bot.model.places import Place
+from bot.model.replies import (
+    Button,
+    Line,
+    Reply,
+    Span,
+    command,
+    counted,
+    line,
+    secret_button,
+    strong,
+)
+from bot.store.zotero import Library
+
+_ASKED_FOR = timedelta(hours=1)
+_SAVES_SHOWN = 5
+_SAVED = {
+    "added": "🔖 Added to Zotero: ",
+    "held": "🔖 In the library already, and left as it is: ",
+    "refused": "⚠️ Zotero refused to add ",
+}
+
+
+def link(request: Request) -> Reply:
+    typed, _, stray = request.text("key").partition(" ")
+    words, loose = take_key(f"{request.text('library')} {stray}")
+    key = typed or loose
+    if key and request.caller.overheard:
+        raise Refusal(
+            f"Others can read that key here, so I have not used it. Delete it at {KEYS_PAGE}, ",
+            *("make a new one, and enter that in private with ", command("zotero link"), "."),
+        )
+    request.confide()
+    place = request.changeable_place()
+    address = parse_address(words) if words else None
+    collection, saves = request.text("collection"), request.text("saves")
+    choice = Choice(request.caller.member, place, address, collection, saves)
+    old = request.store.zotero.of(place)
+    if key or address or (old and (collection or saves)):
+        return _link(request, choice, key)
+    if old:
+        lines = [_heading(old, "is linked"), *_saving(old), line("You can enter a new key for it.")]
+        return Reply(tuple(lines), buttons=(_key_button(request, choice),))
+    lines = [
+        line(
+            "📚 ",
+            strong("Link a Zotero library"),
+            f", and its papers count as likes for {whom(place)}.",
+        ),
+        line(f"• Your own: make a key at {KEYS_PAGE}, with write access if 🔖 should add papers."),
+        line("• A group or a collection: ", command("zotero link ADDRESS"), ", from zotero.org."),
+    ]
+    return Reply(tuple(lines), buttons=(_key_button(request, choice),))
+
+
+def key_entered(request: Request, token: str) -> Reply:
+    asked = request.store.scratch.get(f"zotero:{token}")
+    choice = TypeAdapter(Choice).validate_json(asked) if asked else None
+    if choice is None or choice.member != request.caller.member:
+        raise Refusal(
+            "That question is old, or was not put to you; use ", command("zotero link"), " again."
+        )
+    request.confide()
+    if choice.place.is_channel and choice.place != request.caller.channel:
+        raise Refusal(
+            "That is for another channel. Use ",
+            command("zotero link"),
+            " there, or with its key option.",
+        )
+    request.check_may_change(choice.place)
+    if not (key := request.text("secret")):
+        raise Refusal("No key was entered, so nothing is linked.")
+    return _link(request, choice, key)
+
+
+def sync(request: Request) -> Reply:
+    request.confide()
+    library = _linked(request, request.place(), "sync")
+    outcome = request.services.zotero.sync(library)
+    is_well = outcome.is_whole and not outcome.failure
+    heading = [_heading(library, "is in step")] if is_well else []
+    return _report(request, library, outcome, heading)
+
+
+def unlink(request: Request) -> Reply:
+    request.confide()
+    library = _linked(request, request.place(), "unlink")
+    if library.member != request.caller.member:  # Anyone may take their own key back.
+        request.check_may_change(library.place)
+    gone = request.store.zotero.unlink(library.place)
+    erased = "The key is erased, and nothing" if library.encrypted_key else "Nothing"
+    lines = [*(taken_back(gone) if gone else []), line(f"{erased} in Zotero has changed.")]
+    return Reply((_heading(library, "is unlinked"), *lines))
+
+
+def _link(request: Request, choice: Choice, key: str) -> Reply:
+    old = request.store.zotero.of(choice.place)
+    try:
+        if not re.fullmatch(r"[!-~]{0,200}", key):  # It could not be sent.
+            raise Problem("wrong key")
+        library, may_write, outcome = request.services.zotero.link(choice, key)
+    except Problem as problem:
+        if problem.code not in MENDED_BY_KEY:
+            raise
+        hint = [] if KEYS_PAGE in str(problem) else [line(f"Keys are made at {KEYS_PAGE}.")]
+        return Reply((problem.line, *hint), buttons=(_key_button(request, choice),))
+    reply = _report(
+        request, library, outcome, [_heading(library, f"is linked for {whom(choice.place)}")]
+    )
+    minutes = max(1, round(request.services.zotero.interval / timedelta(minutes=1)))
+    lines = [*reply.lines, *_saving(library, may_write)]
+    if old and (old.path, old.collection) != (library.path, library.collection):
+        lines.append(line("• It replaces ", strong(_title(old)), ", whose likes are gone."))
+    if choice.place.is_channel:
+        lines.append(TEACHES_CHANNEL)
+    every = f"I look for changes every {counted(minutes, 'minute')}; "
+    footer = line(every, _command("sync", choice.place), " does it at once.")
+    picks = (
+        []
+        if choice.place.is_channel or not outcome.liked
+        else [Button("My picks", "recommend", word="picks")]
+    )
+    return replace(reply, lines=tuple(lines), footer=footer, buttons=(*reply.buttons, *picks))
+
+
+def _report(request: Request, library: Library, outcome: Outcome, heading: list[Line]) -> Reply:
+    lines, failure, count = [*heading], outcome.failure, request.store.zotero.count(library)
+    changes = counted(outcome.liked, "new like")
+    if outcome.unliked:
+        changes += f", and {outcome.unliked:,} removed"
+    if outcome.is_whole and not count and not outcome.unliked:
+        what = "collection" if library.collection else "library"
+        lines.append(line(f"The {what} is empty so far; papers that are put in it become likes."))
+    elif outcome.is_whole:
+        lines.append(line(f"It holds {counted(count, 'paper')}: {changes}."))
+    elif outcome.liked or outcome.unliked or not failure:
+        lines.append(line(f"I have read {counted(count, 'paper')} so far: {changes}."))
+    for paper, state in outcome.saves[:_SAVES_SHOWN]:
+        lines.append(line(_SAVED[state], title_link(paper)))
+    if (more := len(outcome.saves) - _SAVES_SHOWN) > 0:
+        lines.append(line(f"🔖 And {counted(more, 'other saved paper')}."))
+    if isinstance(failure, Problem):
+        lines.append(line("⚠️ ", *failure.line))
+        if failure.code in MENDED_BY_KEY and request.may_change(library.place):
+            again = Choice(request.caller.member, library.place)
+            return Reply(tuple(lines), buttons=(_key_button(request, again),))
+    elif failure:
+        lines.append(line(f"⚠️ {failure} Nothing is lost, and I will try again myself."))
+    elif not outcome.is_whole:
+        lines.append(line("The rest follows in the background."))
+    return Reply(tuple(lines))
+
+
+def _saving(library: Library, may_write: bool | None = None) -> list[Line]:
+    """``may_write`` is None if Zotero has not been asked."""
+    if library.saves_to:
+        whose = "anyone's 🔖 in this channel" if library.place.is_channel else "🔖"
+        return [line(f"• From now on, {whose} adds the paper to ", strong(library.saves_name), ".")]
+    if may_write is False:
+        why = "The key may only read" if library.encrypted_key else "I have no key"
+        return [line(f"• {why}, so 🔖 adds nothing to Zotero.")]
+    how = _command('link saves:"NAME"', library.place)
+    return [line("• For 🔖 to add papers to Zotero, choose a collection: ", how)]
+
+
+def _heading(library: Library, state: str) -> Line:
+    return line("📚 Zotero: ", strong(_title(library)), f" {state}.")
+
+
+def _title(library: Library) -> str:
+    return f"{library.name} › {library.collection_name}" if library.collection else library.name
+
+
+def _command(words: str, place: Place) -> Span:
+    return command(f"zotero {words}" + " to:channel" * place.is_channel)
+
+
+def _key_button(request: Request, choice: Choice) -> Button:
+    """What was asked for waits for its key. The key itself is never kept with it."""
+    token, asked = secrets.token_hex(8), TypeAdapter(Choice).dump_json(choice).decode()
+    request.store.scratch.put(f"zotero:{token}", _ASKED_FOR, asked, choice.member)
+    return secret_button("Enter the key", f"zotero-key {token}")
+
+
+def _linked(request: Request, place: Place, verb: str) -> Library:
+    if library := request.store.zotero.of(place):
+        return library
+    said, channel = f"No Zotero library is linked for {whom(place)}; ", request.caller.channel
+    if channel and request.store.zotero.of(channel):
+        raise Refusal(said, "for this channel's, use ", _command(verb, channel), ".")
+    raise Refusal(said, _command("link", place), " links one.")
+
+
+COMMANDS = (
+    Command(
+        "zotero link",
+        "Learn from a Zotero library as it changes, and add saved papers to it",
+        link,
+        (
+            Option("library", "A zotero.org address, user:ID or group:ID", positional=True),
+            Option("collection", "Learn from this collection only, or from all"),
+            Option("saves", "The collection that 🔖 adds papers to, or none"),
+            Option("key", "A Zotero key. Leave it out, and I ask for it in private"),
+            TO,
+        ),
+    ),
+    Command("zotero sync", "Bring the linked Zotero library in step now", sync, (TO,)),
+    Command("zotero unlink", "Forget the Zotero library, its key and its likes", unlink, (TO,)),
+)
+ACTIONS: Actions = {"zotero-key": key_entered}

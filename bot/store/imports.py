@@ -1,0 +1,58 @@
+"""Imported files, each of which can be taken back as a whole."""
+
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import ColumnElement, delete, insert, select
+
+from bot.model.places import Place
+from bot.store.database import Database, advance
+from bot.store.library_likes import Origin, TakenBack, add_likes, papers_of, remove_likes
+from bot.store.records import current_ids
+from bot.store.tables.libraries import imports
+
+
+@dataclass(frozen=True, slots=True)
+class Import(Origin):
+    name: str
+    papers: int
+    at: datetime
+
+
+class Imports:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def add(self, member: Place, place: Place, name: str, ids: Sequence[str]) -> tuple[Import, int]:
+        """Record an import and like its papers. Also gives how many were not liked before."""
+        made = Import(secrets.token_hex(8), member, place, name, len(ids), self._db.now())
+        row = {"member": member.key, "place": place.key, "name": name, "papers": len(ids)}
+        with self._db.write() as connection:
+            connection.execute(insert(imports).values(token=made.token, at=made.at, **row))
+            current = current_ids(connection, ids)
+            kept = [current[id_] for id_ in ids if id_ in current]
+            return made, add_likes(connection, made, kept, made.at)
+
+    def of(self, place: Place) -> list[Import]:
+        """The latest first."""
+        return self._where(imports.c.place == place.key)
+
+    def get(self, token: str) -> Import | None:
+        return next(iter(self._where(imports.c.token == token)), None)
+
+    def take_back(self, made: Import) -> TakenBack:
+        with self._db.write() as connection:
+            advance(connection, "revision", by=0)  # No merge moves its likes meanwhile.
+            connection.execute(delete(imports).where(imports.c.token == made.token))
+            return remove_likes(connection, made, papers_of(connection, made))
+
+    def _where(self, condition: ColumnElement[bool]) -> list[Import]:
+        query = select(imports).where(condition).order_by(imports.c.id.desc())
+        with self._db.read() as connection:
+            rows = connection.execute(query).all()
+        place = Place.from_key
+        return [
+            Import(r.token, place(r.member), place(r.place), r.name, r.papers, r.at) for r in rows
+        ]
