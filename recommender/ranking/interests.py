@@ -1,6 +1,7 @@
 """A taste as separate interests: its stated topics, and the subjects of each member's likes."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -59,6 +60,7 @@ class Interests:
     """The last, whose member is None, is that of all likes together, unless there is only one."""
     aversion: Learned | None
     """What the dislikes would be an interest in. It holds a topic's papers back."""
+    upvotes: Mapping[str, int]
 
 
 def interests_of(view: View, taste: Taste) -> Interests:
@@ -90,7 +92,7 @@ def interests_of(view: View, taste: Taste) -> Interests:
         if len(dislikes) and (stated or not learned)
         else None
     )
-    return Interests(examples, space, stated, learned, aversion)
+    return Interests(examples, space, stated, learned, aversion, taste.upvotes)
 
 
 def turn_of(view: View) -> int:

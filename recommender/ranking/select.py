@@ -10,12 +10,18 @@ import numpy as np
 from recommender.ranking.index.counts import SKETCH
 from recommender.ranking.index.snapshot import Index
 from recommender.ranking.interests import Interest, Stated, turn_of
-from recommender.ranking.parameters import FLOOR, SAME_ABSTRACT, SAME_TITLE, TITLE_WORDS
+from recommender.ranking.parameters import (
+    FLOOR,
+    SAME_ABSTRACT,
+    SAME_TITLE,
+    TITLE_WORDS,
+)
 from recommender.ranking.score import Shortlist
 
 Chances = Mapping[Interest, np.ndarray]
 MAX_COMPARED = 400
 """Versions of one paper are looked for among this many of the best."""
+ATTENTION, MANY_UPVOTES = 0.5, 100
 
 
 @dataclass(frozen=True)
@@ -76,7 +82,8 @@ def _ranked(
             shares[learned.member].append(learned)
     # Within a topic, what suits the likes comes first.
     taste = chances[interests.learned[-1]] if interests.learned else 1.0
-    queues = [_turns(some, chances, taste, taken) for some in shares.values()]
+    lift = _attention(papers)
+    queues = [_turns(some, chances, taste, lift, taken) for some in shares.values()]
     if len(queues) > limit:
         np.random.default_rng(turn_of(papers.view)).shuffle(queues)
     while queues:
@@ -87,20 +94,39 @@ def _ranked(
     owners: list[Interest] = [*interests.stated, *interests.learned]
     table = np.array([chances[interest] for interest in owners])
     best, owner = table.max(axis=0), table.argmax(axis=0)
-    for at in np.lexsort((-best, repeated)).tolist():
+    order = np.where(best >= FLOOR, _lifted(best, lift), best)
+    for at in np.lexsort((-order, repeated)).tolist():
         if repeated[at] or not taken[at]:
             relevant = bool(best[at] >= FLOOR and not repeated[at])
             yield Choice(at, owners[owner[at]], relevant, bool(repeated[at]))
 
 
+def _attention(papers: Shortlist) -> np.ndarray | float:
+    """The share by which each paper's odds are raised, for the order alone."""
+    if not (upvotes := papers.interests.upvotes):
+        return 0.0
+    ids = papers.view.index.ids
+    counts = np.array([upvotes.get(ids[row], 0) for row in papers.rows.tolist()])
+    return np.asarray(ATTENTION * np.log1p(counts.clip(0, MANY_UPVOTES)) / np.log1p(MANY_UPVOTES))
+
+
+def _lifted(chance: np.ndarray, lift: np.ndarray | float) -> np.ndarray:
+    """The probability whose odds are ``1 + lift`` times as high."""
+    return chance * (1 + lift) / (1 + chance * lift)
+
+
 def _turns(
-    interests: list[Interest], chances: Chances, taste: np.ndarray | float, taken: np.ndarray
+    interests: list[Interest],
+    chances: Chances,
+    taste: np.ndarray | float,
+    lift: np.ndarray | float,
+    taken: np.ndarray,
 ) -> Iterator[Choice]:
     """One topic's or member's relevant papers, shared among its subjects by Sainte-Laguë's rule."""
     queues, claims = {}, {}
     for interest in interests:
         chance, is_topic = chances[interest], isinstance(interest, Stated)
-        order = np.argsort(-chance * (taste if is_topic else 1), kind="stable")
+        order = np.argsort(-_lifted(chance * (taste if is_topic else 1), lift), kind="stable")
         queues[interest] = iter(order[chance[order] >= FLOOR].tolist())
         claims[interest] = 1.0 if isinstance(interest, Stated) else interest.profile.weight**0.5
     served = dict.fromkeys(interests, 0.5)

@@ -1,7 +1,7 @@
 """What goes into a ranking, and what comes out."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, Self
 
 from recommender.papers.record import Paper
@@ -66,3 +66,5 @@ class Taste:
     topics: tuple[Topic, ...] = ()
     group: bool = False
     """True for a channel, where each member has a share."""
+    upvotes: Mapping[str, int] = field(default_factory=dict, hash=False)
+    """Other people's, by paper. They break ties among relevant papers, and make none relevant."""
