@@ -162,6 +162,14 @@ def _stored_metrics(app: App) -> Iterator[Metric]:
         "source",
         {s.name: s.failing_since is not None for s in current},
     )
+    overall, fetch = store.usage.overall(), store.signals.fetch_state()
+    yield _gauge("papers_posted", "Papers that digests posted in the last 30 days.", overall.posted)
+    yield _gauge(
+        "papers_liked", "Those of them that got a like where they were posted.", overall.liked
+    )
+    yield _gauge(
+        "attention_failing", "Whether the last fetch of upvotes failed.", bool(fetch.error)
+    )
 
 
 def _gauge(name: str, meaning: str, value: float) -> Metric:

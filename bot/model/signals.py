@@ -12,12 +12,17 @@ from recommender.papers.text import shorten
 
 _LINE, _COMPACT_LINE = 120, 52
 _ORGANISATION, _CLAIM = 34, 38
-_CLAUSE_END = re.compile(r"[;|\n]|[,.](?:\s|$)")
-_ACCEPTED = re.compile(
-    r"\b(?:accepted|to appear|to be (?:published|presented)|published|camera[- ]ready)\b", re.I
+_SHORTENED = ("J", "Proc", "Trans", "Conf", "Int", "Sci", "Rev", "Phys", "Mach", "Learn", "Graph")
+_CLAUSE_END = re.compile(
+    r"[;|\n]|,\s|[,.]$|" + "".join(rf"(?<!\b{word})" for word in _SHORTENED) + r"\.\s"
 )
-_NAMED_WITH_YEAR = re.compile(r"[A-Z][A-Za-z-]*[A-Z][A-Za-z]*[ '’-]?(?:20)?[23]\d\b")
-_UNDECIDED = re.compile(r"\b(?:not|submi\w+|review|reject\w*|if|withdrawn|format|template)\b", re.I)
+_ACCEPTED = re.compile(
+    r"\b(?:accepted|to appear|published|presented) (?:as|at|by|for|in|to)\b|\bcamera[- ]ready\b",
+    re.I,
+)
+_NAMED_WITH_YEAR = re.compile(r"[A-Z][A-Za-z-]*[A-Z][A-Za-z]*(?:[ -]?20| ?['’])\d\d\b")
+_UNDECIDED = re.compile(r"\b(?:submi(?:tted|ssion)|under review|rejected|withdrawn)\b", re.I)
+_OTHERWISE = re.compile(r"\b(?:not|if|code|format|template|version of|exten\w+)\b|/", re.I)
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,8 +61,8 @@ def with_signals(reply: Reply, known: Mapping[str, Signals]) -> Reply:
 def claimed_venue(comment: str) -> str:
     """The clause in which the authors say where the paper was accepted, if any."""
     for clause in map(str.strip, _CLAUSE_END.split(comment)):
-        names_one = _ACCEPTED.search(clause) or _NAMED_WITH_YEAR.match(clause)
-        if names_one and not _UNDECIDED.search(clause) and "/" not in clause:
+        is_named = _NAMED_WITH_YEAR.match(clause) and not _UNDECIDED.search(comment)
+        if (is_named or _ACCEPTED.search(clause)) and not _OTHERWISE.search(clause):
             return re.sub(r"(?i)^(?:this|the|our) \w+ (?:has been|was|is) ", "", clause)
     return ""
 

@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, FromClause, case, exists, func, select
 from bot.model.places import Place
 from bot.store.database import Database
 from bot.store.tables import messages, posts, ratings
+from bot.store.tables.taste import IMPORTED
 
 PERIOD = timedelta(days=30)
 
@@ -44,15 +45,15 @@ class Usage:
 
     def ratings_by_kind(self, member: Place) -> dict[str, int]:
         """Of a member's likes and dislikes of a paper the latest counts."""
-        act = ratings.alias()
+        its, act = ratings.c, ratings.alias()
         latest = (
-            select(func.max(act.c.id))
-            .where(act.c.member == member.key, ~act.c.withdrawn)
-            .group_by(act.c.paper_id, act.c.kind == "save")
+            select(func.max(its.id))
+            .where(its.member == member.key, ~its.withdrawn, (its.channel == "") | ~IMPORTED)
+            .group_by(its.paper_id, its.kind == "save")
         )
-        query = select(ratings.c.kind, func.count()).where(ratings.c.id.in_(latest))
+        query = select(act.c.kind, func.count()).where(act.c.id.in_(latest)).group_by(act.c.kind)
         with self._db.read() as connection:
-            return {row[0]: row[1] for row in connection.execute(query.group_by(ratings.c.kind))}
+            return {row[0]: row[1] for row in connection.execute(query)}
 
     def _counted(self, by: ColumnElement[str], *where: ColumnElement[bool]) -> dict[str, Reception]:
         query = (
@@ -69,13 +70,14 @@ class Usage:
 def _is_liked() -> ColumnElement[bool]:
     """Whether a like of the message's paper stands in its channel, or is its member's.
 
-    A like that was given in private never shows in a channel's figures.
+    A like that was given in private never shows in a channel's figures, nor does an imported one.
     """
-    like, later = ratings.alias(), ratings.alias()
+    like, later = ratings, ratings.alias()
     place = posts.c.place
 
     def standing(act: FromClause, kind: str) -> ColumnElement[bool]:
-        here = (act.c.channel == place) | (act.c.member == place)
+        # Expressions, not bare columns: the index on the paper is the one to use.
+        here = (act.c.channel + "" == place) | (act.c.member + "" == place)
         return (act.c.kind == kind) & ~act.c.withdrawn & here
 
     overruled = exists().where(
@@ -85,4 +87,4 @@ def _is_liked() -> ColumnElement[bool]:
         standing(later, "dislike"),
     )
     liked = exists().where(like.c.paper_id == messages.c.paper_id, standing(like, "like"))
-    return liked.where(~overruled.correlate(like, posts))
+    return liked.where(~IMPORTED, ~overruled.correlate(like, posts))

@@ -1,0 +1,92 @@
+"""Whether the digests are working: what was posted, and how much of it was liked."""
+
+from dataclasses import asdict
+from typing import Any
+
+from bot.commands.request import Request, Services, whom
+from bot.commands.subscribing import topics_of
+from bot.commands.which_digest import typed
+from bot.model.places import Place
+from bot.model.replies import Line, command, counted, line, strong
+from bot.model.schedule import describe_moment
+from bot.store.subscriptions import Subscription
+from bot.store.usage import PERIOD, Reception, total
+from recommender.papers.text import shorten
+
+_FAIR_TRIAL = 3
+"""A topic is called unliked once it has had this many papers."""
+_TOPICS_SHOWN = 20
+_HEADING = f"Last {PERIOD.days} days:"
+
+
+def reception(request: Request, place: Place) -> list[Line]:
+    """For all of a place's digests together. No lines if they have posted nothing."""
+    by_topic = request.store.usage.by_topic(place)
+    if not by_topic:
+        return []
+    digests = request.store.subscriptions.at(place)
+    current = {topic.name: digest for digest in digests for topic in topics_of(request, digest)}
+    topics = {name: Reception() for name in current} | by_topic
+    names = sorted(filter(None, topics), key=lambda name: (-topics[name].posted, name))
+    overall = total(by_topic.values())
+    where = f" to {whom(place)}"
+    lines = [line(strong(_HEADING), f" {_summed_up(overall, where)}")]
+    lines += [
+        line(f"• {shorten(name, 60)}: {_share(topics[name])}") for name in names[:_TOPICS_SHOWN]
+    ]
+    if rest := [topics[name] for name in ("", *names[_TOPICS_SHOWN:]) if names and name in topics]:
+        lines.append(line(f"• All others: {_share(total(rest))}"))
+    unliked = (n for n in names if topics[n].posted >= _FAIR_TRIAL and not topics[n].liked)
+    if name := next((name for name in unliked if name in current), ""):
+        lines.append(
+            _suggestion(name, topics[name], current[name], anything_liked=overall.liked > 0)
+        )
+    return lines
+
+
+def operator_status(services: Services, zone: str) -> list[Line]:
+    """What ``paperowl status`` says of all digests together, and of the upvotes."""
+    overall = services.store.usage.overall()
+    state, trending = services.store.signals.fetch_state(), len(services.attention.this_week())
+    fetched = state.succeeded_at and f"fetched {describe_moment(state.succeeded_at, zone)}"
+    upvotes = f" {counted(trending, 'paper')} this week, {fetched or 'not fetched yet'}."
+    return [
+        line(strong("Hugging Face:"), upvotes, state.error and f" ⚠️ {state.error}"),
+        line(strong(_HEADING), f" {_summed_up(overall, ' in digests')}"),
+    ]
+
+
+def operator_facts(services: Services) -> dict[str, Any]:
+    """The same for ``paperowl status --json``."""
+    overall, state = services.store.usage.overall(), services.store.signals.fetch_state()
+    return {
+        "last_30_days": asdict(overall) | {"liked_share": round(overall.share, 4)},
+        "attention": {
+            "papers": len(services.attention.this_week()),
+            "succeeded_at": state.succeeded_at,
+            "error": state.error,
+        },
+    }
+
+
+def _summed_up(overall: Reception, where: str) -> str:
+    liked = f"; {overall.liked:,} got a 👍 ({overall.share:.0%})" if overall.posted else ""
+    return f"{counted(overall.posted, 'paper')} posted{where}{liked}."
+
+
+def _share(topic: Reception) -> str:
+    if not topic.posted:
+        return "no paper"
+    return f"{topic.liked:,} of {topic.posted:,} ({topic.share:.0%})"
+
+
+def _suggestion(name: str, topic: Reception, digest: Subscription, anything_liked: bool) -> Line:
+    said = f"💡 None of the {topic.posted:,} papers on “{shorten(name, 60)}” got a 👍. "
+    if not anything_liked:
+        said += "Nor did any other, so ask for reactions first. "
+    to = " to:channel" if digest.place.is_channel else ""
+    if digest.topics:
+        how = (command(typed("subscribe TOPICS", digest) + to), " replaces that digest's topics.")
+    else:
+        how = (command(f"interests remove {name}{to}"), " drops it.")
+    return line(said, "Narrow or remove that topic: ", *how)
