@@ -15,6 +15,7 @@ from bot.catalogue.picker import Picker
 from bot.catalogue.resolver import Resolver
 from bot.catalogue.starter import install_starter_papers
 from bot.catalogue.summaries import Summaries
+from bot.catalogue.zotero.service import Zotero
 from bot.chat.service import Chat
 from bot.commands.request import Services
 from bot.delivery.dispatcher import Dispatcher
@@ -63,6 +64,7 @@ class App:
             language_model=language_model,
             summaries=summaries,
             picker=picker,
+            zotero=Zotero(settings, store, http, clock, look_ups),
             planner=Planner(store, index, picker, harvester, summaries, clock),
         )
         reactions = Reactions(store, clock)
@@ -98,6 +100,7 @@ class App:
     def stop_fetching(self) -> None:
         """End the requests that are under way, without counting them as failures."""
         self.services.attention.close()
+        self.services.zotero.close()
         self.services.harvester.close()
 
     def close(self) -> None:

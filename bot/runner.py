@@ -97,6 +97,7 @@ def start_jobs(app: App) -> AsyncIOScheduler:
             tick * 4,
             partial(asyncio.to_thread, citation_alerts.check_due, app.services.outside, app.clock),
         ),
+        "Syncing Zotero": (tick, partial(asyncio.to_thread, app.services.zotero.run_due)),
         "Upkeep": (tick * 240, partial(asyncio.to_thread, app.upkeep)),
     }
     scheduler = AsyncIOScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None})

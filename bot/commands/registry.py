@@ -19,6 +19,7 @@ from bot.commands import (
     trending,
     undo,
     voting,
+    zotero,
 )
 from bot.commands.request import Actions, Command, Option, Request
 from bot.digests.compose import ARXIV_THANKS, HOW_TO_REACT
@@ -28,7 +29,11 @@ from recommender.papers.text import shorten
 
 SECTIONS = {
     "Ask": searching.COMMANDS + recommending.COMMANDS + details.COMMANDS + trending.COMMANDS,
-    "Teach": rating.COMMANDS + saving.COMMANDS + library.COMMANDS + own_papers.COMMANDS,
+    "Teach": rating.COMMANDS
+    + saving.COMMANDS
+    + library.COMMANDS
+    + zotero.COMMANDS
+    + own_papers.COMMANDS,
     "Digests": subscribing.COMMANDS,
     "Steer": interests.COMMANDS + rules.COMMANDS,
     "Together": group.COMMANDS + voting.COMMANDS + conference.COMMANDS,
@@ -83,6 +88,7 @@ ACTIONS: Actions = {
     **recommending.ACTIONS,
     **details.ACTIONS,
     **library.ACTIONS,
+    **zotero.ACTIONS,
     **own_papers.ACTIONS,
     **trending.ACTIONS,
     **undo.ACTIONS,

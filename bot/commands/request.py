@@ -16,6 +16,7 @@ from bot.catalogue.outside.gateway import Outside
 from bot.catalogue.picker import Picker
 from bot.catalogue.resolver import Resolver
 from bot.catalogue.summaries import Summaries
+from bot.catalogue.zotero.service import Zotero
 from bot.digests.planner import Planner
 from bot.model.clock import Clock
 from bot.model.errors import Refusal
@@ -50,6 +51,7 @@ class Services:
     language_model: LanguageModel
     summaries: Summaries
     planner: Planner
+    zotero: Zotero
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,6 +10,7 @@ from bot.diagnostics.attention import check_attention
 from bot.diagnostics.outside import check_outside
 from bot.diagnostics.settings import check_settings
 from bot.diagnostics.sources import check_sources
+from bot.diagnostics.zotero import check_zotero
 from bot.logs import configure_logging
 from bot.model.clock import Clock
 from bot.model.findings import Finding
@@ -43,6 +44,7 @@ def examine(clock: Clock) -> Iterator[Finding]:
                 ["offline", "huggingface_url"],
             ),
             ("Outside search", partial(doctor.outside, wrong), ["offline"]),
+            ("Zotero", doctor.zotero, ["home", "offline", "zotero_url", "secret"]),
             ("Encoder", partial(machine.check_encoder, settings), ["encoder"]),
             ("Health port", doctor.health_port, ["health_port", "health_host"]),
         ]
@@ -134,6 +136,9 @@ class _Examination:
 
     def outside(self, wrong: set[str]) -> Iterable[Finding]:
         return check_outside(self._settings, wrong, self._store)
+
+    def zotero(self) -> Iterator[Finding]:
+        return check_zotero(self._settings, self._store)
 
     def health_port(self) -> Iterator[Finding]:
         return machine.check_health_port(self._settings, self._store)

@@ -5,6 +5,7 @@ from bot.store.ballots import Ballots
 from bot.store.clock_jumps import ClockJumps
 from bot.store.conversations import Conversations
 from bot.store.database import Database
+from bot.store.imports import Imports
 from bot.store.intake import Intake
 from bot.store.interests import Interests
 from bot.store.listings import Listings
@@ -24,6 +25,7 @@ from bot.store.undo import Undo
 from bot.store.usage import Usage
 from bot.store.vectors import Vectors
 from bot.store.watches import Watches
+from bot.store.zotero import Libraries
 
 
 class Store:
@@ -37,6 +39,8 @@ class Store:
         self.vectors = Vectors(database)
         self.sources = Sources(database)
         self.ratings = Ratings(database)
+        self.imports = Imports(database)
+        self.zotero = Libraries(database)
         self.interests = Interests(database)
         self.subscriptions = Subscriptions(database)
         self.outbox = Outbox(database)

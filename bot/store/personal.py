@@ -10,6 +10,7 @@ from sqlalchemy import Column, Table, delete, select, update
 from bot.model.places import Place
 from bot.store import erasures, shares, tables
 from bot.store.database import Database, advance
+from bot.store.library_likes import forget_for_channels
 from bot.store.relinking import remove
 from bot.store.tables import papers
 from bot.store.tables.columns import marked
@@ -41,6 +42,7 @@ class PersonalData:
             erasures.mark(connection, member, self._db.now())
             advance(connection, "revision", by=0)
             shares.unname_unsent(connection, member)
+            forget_for_channels(connection, member)
             for column in reversed(marked("theirs")):
                 connection.execute(delete(column.table).where(column == member.key))
             for column in marked("started"):
