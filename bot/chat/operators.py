@@ -47,7 +47,7 @@ def with_phrases(subject: str) -> Query:
 def named_filter(name: str, value: str, today: date) -> Query:
     """``name`` is one of ``FILTERS``."""
     if name == "since":
-        return Query(since=_parse_since(value, today))
+        return Query(since=parse_since(value, today))
     if not fold(value):
         raise Refusal(f'{name}: needs a value, as in {name}:word or {name}:"two words".')
     if name == "category":
@@ -59,7 +59,7 @@ def days_in(count: int, unit: str) -> timedelta:
     return timedelta(days=count * _SPANS[unit[0].lower()])
 
 
-def _parse_since(text: str, today: date) -> date:
+def parse_since(text: str, today: date) -> date:
     typed = text.strip().lower().removeprefix("last").strip()
     typed = {"today": "0d", "yesterday": "1d"}.get(typed, typed)
     try:

@@ -4,7 +4,7 @@ import calendar
 import re
 from datetime import date, timedelta
 
-from bot.chat.operators import days_in
+from bot.chat.operators import days_in, parse_since
 from bot.chat.references import COUNTS, count_of
 from bot.chat.words import PERIOD, in_place_of, listed
 from bot.model.query import Query
@@ -62,6 +62,21 @@ def take_period(text: str, today: date) -> tuple[str, Query]:
         return in_place_of(match, PERIOD)
 
     return _PERIOD.sub(read, text), query
+
+
+def parse_day(end: str, text: str, today: date) -> date:
+    """The first day of a period for ``since``, and its last for ``until``."""
+    typed = text.strip().lower().removeprefix(f"{end} ")
+    if typed in ("today", "yesterday"):
+        return parse_since(typed, today)
+    if month := re.fullmatch(r"(\d{4})[-/](0?[1-9]|1[0-2])", typed):
+        typed = f"{_MONTHS[int(month[2]) - 1]} {month[1]}"
+    if typed == "last week" and end == "until":
+        return today - timedelta(days=today.weekday() + 1)
+    rest, period = take_period(f"{'since' if typed in DAY_NAMES else 'from'} {typed}", today)
+    if period.since is None or rest.strip() != PERIOD:
+        return parse_since(text, today)
+    return period.since if end == "since" else period.until or period.since
 
 
 def month_of(name: str) -> int:

@@ -9,8 +9,9 @@ from bot.chat.intents import Channel, Context, Intent, OfList, OfPapers, Rating
 from bot.chat.interpret import interpret, read_query
 from bot.chat.model_reading import ask_model
 from bot.chat.operators import FILTERS, named_filter
-from bot.chat.running import press, run, with_words_read
+from bot.chat.running import PAPER_OPTIONS, press, run, with_words_read
 from bot.chat.subjects import essence
+from bot.chat.syntax import OF_LISTS
 from bot.commands import recommending, searching
 from bot.commands.arguments import checked
 from bot.commands.registry import COMMANDS
@@ -75,9 +76,9 @@ def to_command(turn: Turn, known: Command, given: dict[str, Value]) -> Reply:
     request = turn.request
     if known is searching.SEARCH:
         return _to_search_box(turn, checked(known, given))
-    needs_view = "paper" in given or "papers" in given
+    needs_view = any(option in given for option in PAPER_OPTIONS)
     given = dict(with_words_read(request, turn.in_view() if needs_view else InView(), known, given))
-    if known.name == "conference":
+    if known.name == "conference" or (known.name in OF_LISTS and given.get("to") != "channel"):
         request.confide()
     return run(request, known.name, given)
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from bot.catalogue.resolver import by_id
 from bot.chat.conversation import InView
 from bot.chat.deadlines import parse_deadline
+from bot.chat.periods import parse_day
 from bot.chat.references import only_references
 from bot.chat.schedules import with_settings_apart
 from bot.commands.arguments import checked
@@ -14,6 +15,9 @@ from bot.commands.registry import ACTIONS, COMMANDS
 from bot.commands.request import Actions, Command, Request, Value
 from bot.model.errors import Refusal
 from bot.model.replies import Reply, say
+from bot.model.zones import zone_info
+
+PAPER_OPTIONS = ("paper", "papers", "nominate")
 
 
 def run(request: Request, name: str, given: Mapping[str, Value] | None = None) -> Reply:
@@ -30,15 +34,27 @@ def with_words_read(
         return with_settings_apart({name: str(value) for name, value in given.items()})
     if known.name == "vote" and (closes := str(given.get("closes", ""))).lower() not in ("", "now"):
         given = {**given, "closes": parse_deadline(closes, request.now, request.zone).isoformat()}
-    option = "papers" if known.name == "vote" else "paper"
-    text = str(given.get(option, ""))
-    if not text or (known.name == "vote" and text.strip().isdecimal()):  # That casts a vote.
-        return given
+    if known.name == "saved":
+        return {**given, **_period_of(request, given)}
+    for option in PAPER_OPTIONS:
+        text = str(given.get(option, ""))
+        if text and not (option == "papers" and text.isdecimal()):  # That casts a vote.
+            given = {**given, option: _with_ids(request, view, text)}
+    return given
+
+
+def _with_ids(request: Request, view: InView, text: str) -> str:
     parts: list[str] = []
     for part in [text] if only_references(text, view.on_page) else text.split("; "):
         numbers = only_references(part, view.on_page)
         parts += map(by_id, view.numbered(request, numbers)) if numbers else [part]
-    return {**given, option: "; ".join(parts)}
+    return "; ".join(parts)
+
+
+def _period_of(request: Request, given: Mapping[str, Value]) -> dict[str, str]:
+    today = request.now.astimezone(zone_info(request.zone)).date()
+    ends = (end for end in ("since", "until") if end in given)
+    return {end: parse_day(end, str(given[end]), today).isoformat() for end in ends}
 
 
 def press(request: Request, action: str) -> Reply:

@@ -22,7 +22,10 @@ from recommender.papers.text import shorten
 
 _NAMED = re.compile(r'"[^"]*"|(?:^|(?<=\s))(?:--)?([A-Za-z]+)[:=](?!//)')
 _ALIASES = {"tz": "timezone", "zone": "timezone", "topic": "topics", "deadline": "closes"}
+_ALIASES |= {"tag": "tags", "tags": "tag", "notes": "note", "add": "nominate"}
+OF_LISTS = ("save", "unsave", "read", "saved")
 _WITHOUT_SENTENCES = ("import", "iam", "share", "vote", "conference", "search")
+_TITLES_TRIED = 6
 _BUTTON_WORDS = ("more", "back", "undo", "yes", "no", "bibtex")
 _DEFAULT_SUBCOMMAND = {"interests": "interests list"}
 _READABLE: dict[str, Callable[[str], object]] = {
@@ -40,16 +43,28 @@ def command_in(text: str, context: Context, channel: Channel) -> Intent | None:
         if name in _WITHOUT_SENTENCES and not rest:
             return Intent("command", command="help", options={"command": name})
         is_help = name == "help" and rest.lower() in COMMANDS
-        if not (is_help or (name == "conference" and re.fullmatch(r"\w+[ -]\d{4}", rest))):
+        if not (
+            is_help
+            or _has_options(name, rest)
+            or (name == "conference" and re.fullmatch(r"\w+[ -]\d{4}", rest))
+        ):
             return None
     elif f"{name}{rest}" in _BUTTON_WORDS or _goes_on_as_sentence(name, rest, context):
         return None
-    parsed = parse_line(text, None if text.startswith("/") else context.is_word)
+    parsed = parse_line(text, None if text.startswith("/") else context.is_word, context.is_title)
     return parsed and Intent("command", command=parsed[0].name, options=parsed[1])
+
+
+def _has_options(name: str, rest: str) -> bool:
+    """Whether it is a command for a reading list, with an option as the help writes it."""
+    options = {option.name for option in COMMANDS[name].options} if name in OF_LISTS else ()
+    return any(match[1] in options for match in _NAMED.finditer(rest))
 
 
 def _goes_on_as_sentence(name: str, rest: str, context: Context) -> bool:
     if name not in COMMANDS or len(rest) > MAX_TEXT or re.search(r"\w:\S", rest):
+        return False
+    if _has_options(name, rest):
         return False
     if name in (*get_args(Rating), "similar", "paper"):
         if only_references(rest, context.on_page):
@@ -67,7 +82,9 @@ def _goes_on_as_sentence(name: str, rest: str, context: Context) -> bool:
 
 
 def parse_line(
-    text: str, is_word: Callable[[str], bool] | None = None
+    text: str,
+    is_word: Callable[[str], bool] | None = None,
+    is_title: Callable[[str], bool] = lambda text: False,
 ) -> tuple[Command, dict[str, str]] | None:
     """Read ``name words option:value``.
 
@@ -82,9 +99,9 @@ def parse_line(
     name = both if both in COMMANDS else first
     if name in COMMANDS:
         check_length(text, MAX_QUERY if name in ("search", "related") else MAX_TEXT)
-        return _read(COMMANDS[name], _after(text, name), may_be_words=bool(is_word))
+        return _read(COMMANDS[name], _after(text, name), bool(is_word), is_title)
     if first in _DEFAULT_SUBCOMMAND and (len(words) == 1 or ":" in words[1]):
-        return _read(COMMANDS[_DEFAULT_SUBCOMMAND[first]], _after(text, first), may_be_words=False)
+        return _read(COMMANDS[_DEFAULT_SUBCOMMAND[first]], _after(text, first), False, is_title)
     family = [known for known in COMMANDS if known.startswith(f"{first} ")]
     if family and (len(words) == 1 or not is_word or _nearest(both, family, 0.85)):
         meant = _nearest(both, family, 0.85) if len(words) > 1 else None
@@ -102,13 +119,17 @@ def _after(text: str, name: str) -> str:
     return parts[-1] if len(parts) > len(name.split()) else ""
 
 
-def _read(known: Command, rest: str, may_be_words: bool) -> tuple[Command, dict[str, str]] | None:
+def _read(
+    known: Command, rest: str, may_be_words: bool, is_title: Callable[[str], bool]
+) -> tuple[Command, dict[str, str]] | None:
     positional = known.positional
     if positional and (known.name == "search" or len(known.options) == 1):
         # A search's filters are part of its query, and a title may hold any word and a colon.
         words, values = rest.removeprefix(f"{positional.name}:").strip(), dict[str, str]()
     else:
-        words, values = _split_options(known, rest)
+        title = _title_in(rest, is_title) if positional and positional.kind == "paper" else ""
+        words, values = _split_options(known, rest[len(title) :])
+        words = f"{title} {words}".strip()
     if not words:
         return known, values
     if positional and not (" " in words and _takes_one_word(known, positional, words)):
@@ -124,6 +145,13 @@ def _read(known: Command, rest: str, may_be_words: bool) -> tuple[Command, dict[
     )
 
 
+def _title_in(rest: str, is_title: Callable[[str], bool]) -> str:
+    """The longest start that is a title, though a part of it may look like an option."""
+    ends = [match.start() for match in _NAMED.finditer(rest) if match[1]][:_TITLES_TRIED]
+    starts = (rest[:end].rstrip() for end in reversed([*ends[1:], len(rest)] if ends else []))
+    return next(filter(is_title, starts), "")
+
+
 def _takes_one_word(known: Command, positional: Option, words: str) -> bool:
     return bool(positional.choices) or (known.name == "help" and words.lower() not in COMMANDS)
 
@@ -131,11 +159,14 @@ def _takes_one_word(known: Command, positional: Option, words: str) -> bool:
 def _split_options(known: Command, rest: str) -> tuple[str, dict[str, str]]:
     """The words that belong to no option, and each option's value."""
     options = {option.name: option for option in known.options}
+    takes_title = bool(known.positional and known.positional.kind == "paper")
     named: list[tuple[str, re.Match[str]]] = []
     for match in _NAMED.finditer(rest):
         word = (match[1] or "").lower()
-        name = word if word in options else _ALIASES.get(word, word)
         has_value = bool(rest[match.end() : match.end() + 1].strip())
+        if takes_title and word and not (match[1].islower() or has_value):
+            continue  # As in "Technical Note: …".
+        name = word if word in options else _ALIASES.get(word, word)
         if name in options:
             named.append((name, match))
         elif word and has_value and (meant := _nearest(word, options, 0.75)):

@@ -5,16 +5,19 @@ from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
-from bot.commands.reading_list import reading_list
+from bot.commands.reading_list import heading_of, marked, selected
 from bot.commands.request import Actions, Request
+from bot.commands.share_notes import share_notes
 from bot.model.cards import listed_card, title_link
 from bot.model.errors import Refusal
 from bot.model.picks import Pick, joined
 from bot.model.places import Place
 from bot.model.replies import RATING_EMOJI, Button, File, Line, Reply, counted, line, strong
-from bot.store.listings import Item, Listing
+from bot.store.listings import Item, Listing, Selection
 from recommender import Paper
-from recommender.formats import EXTENSIONS, write, write_calendar
+from recommender.formats import EXTENSIONS, write_calendar
+from recommender.formats.annotation import Annotation
+from recommender.formats.writing import write_annotated
 from recommender.papers.text import shorten
 
 PAGE = 5
@@ -55,10 +58,13 @@ def page_of(request: Request, listing: Listing, token: str, page: int, public: b
     viewer = None if public else request.caller.member
     items = listing.items[start:end]
     papers = request.store.papers.visible((item.paper_id for item in items), viewer)
+    notes = share_notes(request, listing.shared_in, list(papers)) if listing.shared_in else {}
     numbered: dict[str, tuple[int, Pick]] = {}
     for number, item in enumerate(items, start + 1):
         if paper := papers.get(item.paper_id):  # Two items may have merged since.
-            numbered.setdefault(paper.id, (number, Pick(paper, item.why, item.label)))
+            numbered.setdefault(
+                paper.id, (number, Pick(paper, notes.get(paper.id, item.why), item.label))
+            )
     request.has_shown_list(token, page, start + len(items))
 
     opening = "here" if public else token if listing.teaches else "me"
@@ -69,6 +75,11 @@ def page_of(request: Request, listing: Listing, token: str, page: int, public: b
         reply = _cards(
             request, list(numbered.values()), "here" if public else f"{token} {page}", opening
         )
+        if listing.marks_of:
+            ids = [card.paper_id for card in reply.cards]
+            entries = request.store.reading_lists.entries(listing.marks_of, ids)
+            cards = tuple(marked(card, entries.get(card.paper_id)) for card in reply.cards)
+            reply = replace(reply, cards=cards)
         shared = _ALSO_TEACHES if listing.teaches and not public else ""
         reply = replace(
             reply, footer=line(joined(f"Page {page + 1} of {pages}" * (pages > 1), shared))
@@ -170,17 +181,33 @@ def kept_listing(request: Request, token: str) -> Listing:
 def up_to_date(request: Request, listing: Listing, token: str) -> tuple[Listing, str]:
     if not listing.is_reading_list:
         return listing, token
-    heading, picks = reading_list(request)
-    if [choice.paper.id for choice in picks] == [item.paper_id for item in listing.items]:
+    selection = listing.selection or Selection(request.caller.member)
+    picks = selected(request, selection)
+    is_same = [choice.paper.id for choice in picks] == [item.paper_id for item in listing.items]
+    if is_same and listing.selection:
         return listing, token
+    return keep_selection(request, selection, picks, listing.public, listing.exports)
+
+
+def keep_selection(
+    request: Request,
+    selection: Selection,
+    picks: Sequence[Pick],
+    public: bool,
+    exports: tuple[str, ...],
+) -> tuple[Listing, str]:
+    place = selection.place
     return keep(
         request,
-        [heading],
+        [heading_of(selection, len(picks))],
         picks,
-        public=False,
-        exports=listing.exports,
-        own_words=True,
+        public=public and place.is_channel,
+        teaches=place if place.is_channel else None,
+        exports=exports,
+        own_words=not (selection.search or selection.tag),
         is_reading_list=True,
+        selection=selection,
+        marks_of=place,
     )
 
 
@@ -199,17 +226,26 @@ def export_listing(request: Request, token: str, format_: str) -> Reply:
         request.confide()
     ids = [item.paper_id for item in listing.items]
     papers = request.store.papers.visible(ids, request.viewer)
-    return as_file(request, [papers[id_] for id_ in ids if id_ in papers], format_, "papers")
+    listed = [papers[id_] for id_ in ids if id_ in papers]
+    return as_file(request, listed, format_, "papers", listing.marks_of)
 
 
-def as_file(request: Request, papers: Sequence[Paper], format_: str, name: str) -> Reply:
+def as_file(
+    request: Request,
+    papers: Sequence[Paper],
+    format_: str,
+    name: str,
+    marks_of: Place | None = None,
+) -> Reply:
     if format_ == "calendar":
         papers = [p for p in papers if any(shown.starts for shown in p.presentations)]
         if not papers:
             raise Refusal("No session times are known for these papers, so there is no calendar.")
         file = File(f"{name}.ics", write_calendar(papers, request.now).encode())
     else:
-        file = File(name + EXTENSIONS[format_], write(papers, format_).encode())
+        entries = request.store.reading_lists.entries(marks_of) if marks_of else {}
+        own = {i: Annotation(e.tags, e.note) for i, e in entries.items() if e.tags or e.note}
+        file = File(name + EXTENSIONS[format_], write_annotated(papers, format_, own).encode())
     said = line(f"{FORMAT_NAMES[format_]} file with {counted(len(papers), 'paper')}.")
     return Reply((said,), files=(file,))
 

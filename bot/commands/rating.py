@@ -1,6 +1,6 @@
-"""like, dislike, save, unrate and saved, and the buttons that do the same."""
+"""like, dislike and unrate, and the buttons that rate or save."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -8,16 +8,13 @@ from bot.catalogue.resolver import Unsure, by_id
 from bot.commands.lists import (
     PAGE,
     also_learns,
-    as_file,
     fetch_listing,
     page_of,
-    show,
     taught_by,
     up_to_date,
 )
 from bot.commands.proposals import propose
-from bot.commands.reading_list import reading_list
-from bot.commands.request import PAPER, Command, Option, Request
+from bot.commands.request import PAPER, Command, Request
 from bot.commands.undo import remembering_undo, with_undo
 from bot.model.cards import title_link
 from bot.model.picks import pick
@@ -26,16 +23,13 @@ from bot.model.replies import (
     RATING_EMOJI,
     RatingKind,
     Reply,
-    command,
     line,
-    say,
 )
 from bot.store.conversations import Call
 from bot.store.listings import Item, Listing
 from recommender import Paper
 from recommender.papers.text import shorten
 
-_FORMATS = ("bibtex", "ris", "csv")
 _KINDS: dict[str, RatingKind] = {kind: kind for kind in RATING_EMOJI}
 _DONE: dict[RatingKind, tuple[str, str]] = {
     "like": ("Liked", "You will see more like that."),
@@ -45,20 +39,29 @@ _DONE: dict[RatingKind, tuple[str, str]] = {
 
 
 def rate(kind: RatingKind, request: Request) -> Reply:
+    taught = request.rates_for or request.caller.channel
+    return with_papers(request, kind, partial(rated, kind=kind, taught=taught))
+
+
+def with_papers(request: Request, name: str, act: Callable[[Request, list[Paper]], Reply]) -> Reply:
+    """Act on the papers named. A title that only resembles one is asked about."""
     try:
         papers = request.papers()
     except Unsure as unsure:
         if len(unsure.candidates) > 1 or len(request.names("paper")) > 1:
             raise
-        closest = unsure.candidates[0]
+        closest, verb = unsure.candidates[0], "Mark" if name == "read" else name.title()
+        undone = "rated" if name in RATING_EMOJI else "changed"
         said = (
-            line(f"I have no paper titled “{shorten(unsure.text, 80)}”, so nothing is rated."),
-            line("The closest title is ", title_link(closest), f". {kind.title()} that one?"),
+            line(f"I have no paper titled “{shorten(unsure.text, 80)}”, so nothing is {undone}."),
+            line("The closest title is ", title_link(closest), f". {verb} that one?"),
         )
-        return propose(
-            request, said, [(f"{kind.title()} it", "yes", Call(kind, {"paper": by_id(closest.id)}))]
-        )
-    return _rated(request, papers, kind, request.rates_for or request.caller.channel)
+        options = {option: request.text(option) for option in request.arguments}
+        call = Call(name, options | {"paper": by_id(closest.id)})
+        return propose(request, said, [(f"{verb} it", "yes", call)])
+    if len(papers) == 1:
+        request.has_shown_paper(papers[0].id)
+    return act(request, papers)
 
 
 def unrate(request: Request) -> Reply:
@@ -67,8 +70,15 @@ def unrate(request: Request) -> Reply:
 
 def take_back(request: Request, papers: Sequence[Paper], kinds: Sequence[RatingKind]) -> Reply:
     member, what = request.caller.member, "save" if list(kinds) == ["save"] else "rating"
-    earlier = request.store.undo.ratings(member, [paper.id for paper in papers], kinds)
-    gone = [paper for paper in papers if request.store.ratings.withdraw(member, paper.id, kinds)]
+    ids = [paper.id for paper in papers]
+    earlier = request.store.undo.ratings(member, ids, kinds)
+    if "save" in kinds:  # Its tags, note and read state go with it.
+        changed = request.store.reading_lists.change(member, ids, lambda id_, entry: ())
+        earlier = replace(earlier, marks=changed)
+    unmarked = {mark.paper_id for mark in earlier.marks.removed} if earlier.marks else set()
+    gone = [
+        p for p in papers if request.store.ratings.withdraw(member, p.id, kinds) or p.id in unmarked
+    ]
     lines = tuple(
         line(f"Your {what} of ", title_link(paper), " is gone.")
         if paper in gone
@@ -85,7 +95,8 @@ def pressed(
     paper = request.services.resolver.stored(paper_id, request.caller.member)
     listing = fetch_listing(request, context) if page else None
     if adding:
-        said = _rated(request, [paper], kind, taught_by(request, context))
+        request.has_shown_paper(paper.id)
+        said = rated(request, [paper], kind, taught_by(request, context))
     else:
         said = replace(take_back(request, [paper], _slot(kind)), replaces=not page)
     if listing is None:
@@ -100,30 +111,30 @@ def pressed(
     return replace(page_of(request, listing, context, int(page), public=False), replaces=True)
 
 
-def saved(request: Request) -> Reply:
-    heading, picks = reading_list(request)
-    if not picks:
-        return say("Your reading list is empty. Add to it with 🔖 or ", command("save"), ".")
-    if format_ := request.text("format"):
-        return as_file(request, [choice.paper for choice in picks], format_, "reading-list")
-    return show(request, [heading], picks, exports=_FORMATS, own_words=True, is_reading_list=True)
-
-
-def _rated(
+def rated(
     request: Request, papers: Sequence[Paper], kind: RatingKind, taught: Place | None
 ) -> Reply:
-    member, ids = request.caller.member, [paper.id for paper in papers]
-    earlier = request.store.undo.ratings(member, ids, _slot(kind))
+    ids = [paper.id for paper in papers]
+    earlier = request.store.undo.ratings(request.caller.member, ids, _slot(kind))
+    effect = record(request, papers, kind, taught)
+    lines = tuple(line(f"{RATING_EMOJI[kind]} {_DONE[kind][0]} ", title_link(p)) for p in papers)
+    return with_undo(request, Reply(lines, footer=line(effect)), earlier)
+
+
+def record(
+    request: Request, papers: Sequence[Paper], kind: RatingKind, taught: Place | None
+) -> str:
+    """Store the ratings, and say what they do."""
+    ids, effect = [paper.id for paper in papers], _DONE[kind][1]
     shared = request.store.papers.visible(ids, None) if taught else {}
     for id_ in ids:
-        request.store.ratings.rate(member, id_, kind, taught if id_ in shared else None)
-    if len(ids) == 1:
-        request.has_shown_paper(ids[0])
-    done, effect = _DONE[kind]
-    lines = tuple(line(f"{RATING_EMOJI[kind]} {done} ", title_link(paper)) for paper in papers)
-    if taught and shared:
-        effect += f" {also_learns(request, taught)}"
-    return with_undo(request, Reply(lines, footer=line(effect)), earlier)
+        request.store.ratings.rate(
+            request.caller.member, id_, kind, taught if id_ in shared else None
+        )
+    if not (taught and shared):
+        return effect
+    listed = " It is on its list as well." if kind == "save" else ""
+    return f"{effect} {also_learns(request, taught)}{listed}"
 
 
 def _slot(kind: RatingKind) -> list[RatingKind]:
@@ -151,15 +162,6 @@ def _refilled(request: Request, listing: Listing, rated: Paper, page: int) -> Li
 COMMANDS = (
     Command("like", "More like this paper: the same as 👍", partial(rate, "like"), (PAPER,)),
     Command("dislike", "Less like this paper: the same as 👎", partial(rate, "dislike"), (PAPER,)),
-    Command(
-        "save", "Put a paper on your reading list, as 🔖 does", partial(rate, "save"), (PAPER,)
-    ),
     Command("unrate", "Take back your like, dislike or save of a paper", unrate, (PAPER,)),
-    Command(
-        "saved",
-        "Your reading list, to browse or as a file",
-        saved,
-        (Option("format", "Get it as a file", positional=True, choices=_FORMATS),),
-    ),
 )
 ACTIONS = {"rate": partial(pressed, True), "unrate": partial(pressed, False)}

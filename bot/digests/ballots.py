@@ -29,7 +29,7 @@ def opened(ballot: Ballot) -> Draft:
     return Draft(ballot.place, _key(ballot), [reply], title="Reading-group vote")
 
 
-def turnout(ballot: Ballot) -> Draft:
+def updated(ballot: Ballot) -> Draft:
     return edit(ballot.place, _key(ballot), replace(ballot_paper(ballot), private=False))
 
 

@@ -14,6 +14,8 @@ from bot.store.records import decode
 from bot.store.tables import ballot_options, ballot_votes, ballots, papers
 from recommender import Paper
 
+MAX_OPTIONS = 10
+
 
 @dataclass(frozen=True, slots=True)
 class Ballot:
@@ -51,11 +53,16 @@ class Ballots:
             over = ballots.c.closes_at <= self._db.now()
             return _load(connection, ballots.c.open_in.is_not(None), over)
 
-    def winners(self, place: Place) -> set[str]:
-        query = select(ballot_options.c.paper_id).join_from(ballot_options, ballots)
-        won = ballot_options.c.number == ballots.c.winner
+    def winners(self, place: Place) -> list[tuple[Paper, datetime]]:
+        """With when each vote closed, the latest first."""
+        won = (ballot_options.c.ballot_id == ballots.c.id) & (
+            ballot_options.c.number == ballots.c.winner
+        )
+        query = select(papers.c.record, ballots.c.closes_at).select_from(ballots)
+        query = query.join(ballot_options, won).join(papers).where(ballots.c.place == place.key)
         with self._db.read() as connection:
-            return set(connection.scalars(query.where(ballots.c.place == place.key, won)))
+            rows = connection.execute(query.order_by(ballots.c.id.desc()))
+            return [(decode(record), min(at, self._db.now())) for record, at in rows]
 
     def open(
         self,
@@ -72,11 +79,7 @@ class Ballots:
             id_ = insert_new(connection, ballots, open_in=place.key, **row)
             if id_ is None:
                 return False
-            options = [
-                {"ballot_id": id_, "number": number, "paper_id": paper_id}
-                for number, paper_id in enumerate(paper_ids, 1)
-            ]
-            connection.execute(insert(ballot_options), options)
+            _add_options(connection, id_, paper_ids, 1)
             (ballot,) = _load(connection, ballots.c.id == id_)
             return enqueue(connection, announce(ballot), self._db.now())
 
@@ -84,20 +87,38 @@ class Ballots:
         self, ballot: Ballot, member: Place, number: int, show: Callable[[Ballot], Draft]
     ) -> bool:
         """Set a member's one vote, and have the turnout shown. False once it has closed."""
-        running = select(ballots.c.id).where(
-            ballots.c.id == ballot.id,
-            ballots.c.open_in.is_not(None),
-            ballots.c.closes_at > self._db.now(),
-        )
         voter = {"ballot_id": ballot.id, "member": member.key}
         with self._db.write() as connection:
-            if connection.scalar(running.with_for_update()) is None:
+            if not self._is_running(connection, ballot):
                 return False
             changes = connection.execute(delete(ballot_votes).filter_by(**voter)).rowcount
             connection.execute(insert(ballot_votes).values(number=number, **voter))
             if not changes:
-                (counted,) = _load(connection, ballots.c.id == ballot.id)
-                enqueue(connection, show(counted), self._db.now())
+                self._shown(connection, ballot, show)
+            return True
+
+    def nominate(
+        self, ballot: Ballot, paper_ids: Sequence[str], show: Callable[[Ballot], Draft]
+    ) -> Ballot | None:
+        """Add the papers that it lacks, if all fit, and have it shown. None once it has closed."""
+        with self._db.write() as connection:
+            if not self._is_running(connection, ballot):
+                return None
+            (now,) = _load(connection, ballots.c.id == ballot.id)
+            listed = [paper.id for paper in now.options]
+            new = [id_ for id_ in dict.fromkeys(paper_ids) if id_ not in listed]
+            if not new or len(listed) + len(new) > MAX_OPTIONS:
+                return now
+            _add_options(connection, ballot.id, new, len(listed) + 1)
+            return self._shown(connection, ballot, show)
+
+    def move(self, ballot: Ballot, closes_at: datetime, show: Callable[[Ballot], Draft]) -> bool:
+        """Set another deadline, and have it shown. False once it has closed."""
+        with self._db.write() as connection:
+            if not self._is_running(connection, ballot):
+                return False
+            connection.execute(update(ballots).filter_by(id=ballot.id).values(closes_at=closes_at))
+            self._shown(connection, ballot, show)
             return True
 
     def close(self, ballot: Ballot, announce: Callable[[Ballot], Sequence[Draft]]) -> None:
@@ -107,9 +128,31 @@ class Ballots:
             ending = this.where(ballots.c.open_in.is_not(None)).values(open_in=None)
             if connection.execute(ending).rowcount:
                 (final,) = _load(connection, ballots.c.id == ballot.id)
-                connection.execute(this.values(winner=final.leader))
+                closed_at = min(final.closes_at, self._db.now())
+                connection.execute(this.values(winner=final.leader, closes_at=closed_at))
                 for draft in announce(final):
                     enqueue(connection, draft, self._db.now())
+
+    def _is_running(self, connection: Connection, ballot: Ballot) -> bool:
+        """And keep it so until the transaction ends."""
+        running = select(ballots.c.id).where(
+            ballots.c.id == ballot.id,
+            ballots.c.open_in.is_not(None),
+            ballots.c.closes_at > self._db.now(),
+        )
+        return connection.scalar(running.with_for_update()) is not None
+
+    def _shown(
+        self, connection: Connection, ballot: Ballot, show: Callable[[Ballot], Draft]
+    ) -> Ballot:
+        (changed,) = _load(connection, ballots.c.id == ballot.id)
+        enqueue(connection, show(changed), self._db.now())
+        return changed
+
+
+def _add_options(connection: Connection, ballot_id: int, ids: Sequence[str], first: int) -> None:
+    rows = [{"ballot_id": ballot_id, "number": n, "paper_id": i} for n, i in enumerate(ids, first)]
+    connection.execute(insert(ballot_options), rows)
 
 
 def _load(connection: Connection, *which: ColumnElement[bool]) -> list[Ballot]:

@@ -4,7 +4,7 @@ import secrets
 import threading
 from collections import OrderedDict
 from dataclasses import dataclass, replace
-from datetime import timedelta
+from datetime import date, timedelta
 
 from pydantic import TypeAdapter
 
@@ -25,6 +25,20 @@ class Item:
 
 
 @dataclass(frozen=True, slots=True)
+class Selection:
+    """Which papers of a reading list, or which of those that were liked or sent."""
+
+    place: Place
+    show: str = "all"
+    tag: str = ""
+    search: str = ""
+    since: date | None = None
+    until: date | None = None
+    also_sent_to: Place | None = None
+    """A channel whose posts count as sent to the member."""
+
+
+@dataclass(frozen=True, slots=True)
 class Listing:
     heading: tuple[Line, ...]
     items: tuple[Item, ...]
@@ -34,6 +48,12 @@ class Listing:
     """The channel that also learns from ratings of its papers, wherever they are given."""
     is_reading_list: bool = False
     """Then it is made anew whenever it is paged or exported."""
+    selection: Selection | None = None
+    """What it is made from. Without one, it holds all that its owner has saved."""
+    marks_of: Place | None = None
+    """Whose tags, notes and read state it shows. They are looked up for each page."""
+    shared_in: Place | None = None
+    """The channel whose shares it lists. Who shared them is looked up for each page."""
     refills: bool = False
     """Whether a rated paper makes way for a better pick."""
     own_words: bool = False
@@ -58,6 +78,7 @@ class Listings:
         if not listing.own_words:
             items = tuple(Item(item.paper_id) for item in listing.items)
             stored = replace(listing, heading=(line("Results"),), items=items, query=None)
+            stored = replace(stored, selection=None, is_reading_list=False)
             with self._guard:
                 self._worded[token] = listing
                 if len(self._worded) > _IN_MEMORY:

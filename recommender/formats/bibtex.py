@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from urllib.parse import quote
 
@@ -11,6 +11,7 @@ from bibtexparser.entrypoint import parse_string
 from bibtexparser.middlewares.names import split_multiple_persons_names
 
 from recommender.formats import library
+from recommender.formats.annotation import NO_ANNOTATION, Annotation
 from recommender.formats.authors import authors_in_field
 from recommender.formats.entry import SUMMARY_MARK, Entry, Skipped, summary_in
 from recommender.formats.values import date_in, decision_in, items_of, pmid_in, year_in
@@ -211,11 +212,14 @@ def _names(raw: str) -> list[str]:
     return authors_in_field(text)
 
 
-def write(papers: Sequence[Paper]) -> str:
-    return "\n".join(_written(key, paper) for key, paper in library.with_keys(papers))
+def write(papers: Sequence[Paper], annotations: Mapping[str, Annotation] | None = None) -> str:
+    return "\n".join(
+        _written(key, paper, (annotations or {}).get(paper.id, NO_ANNOTATION))
+        for key, paper in library.with_keys(papers)
+    )
 
 
-def _written(key: str, paper: Paper) -> str:
+def _written(key: str, paper: Paper, own: Annotation) -> str:
     kind, venue_field = "misc", "journal"
     if library.is_conference_paper(paper):
         kind, venue_field = "inproceedings", "booktitle"
@@ -240,9 +244,11 @@ def _written(key: str, paper: Paper) -> str:
         "identifiers": "" if is_listed else " ".join(map(_verbatim, paper.identifiers)),
         "decision": _escaped(paper.decision),
         "categories": _escaped(library.joined(paper.categories)),
-        "keywords": _escaped(library.joined(paper.keywords)),
+        "keywords": _escaped(library.joined(dict.fromkeys((*paper.keywords, *own.tags)))),
         "abstract": "" if summary else _escaped(paper.abstract),
-        "annote": _escaped(summary),
+        # Not ``note``, which a bibliography would print.
+        "annote": _escaped(summary or own.note),
+        "comment": _escaped(own.note) if summary else "",
     }
     lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
     return f"@{kind}{{{key},\n{lines}}}\n"

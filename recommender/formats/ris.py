@@ -1,11 +1,12 @@
 """RIS, as Zotero, EndNote and publishers write it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import rispy
 
 from recommender.formats import library, tagged
+from recommender.formats.annotation import NO_ANNOTATION, Annotation
 from recommender.formats.authors import authors_in_field
 from recommender.formats.entry import SUMMARY_MARK, Entry, Skipped, summary_in
 from recommender.formats.values import date_in, decision_in, items_of, pmid_in, year_in
@@ -90,11 +91,14 @@ def _entry(fields: tagged.Fields, place: str) -> Entry:
     )
 
 
-def write(papers: Sequence[Paper]) -> str:
-    return "\n".join(_written(key, paper) for key, paper in library.with_keys(papers))
+def write(papers: Sequence[Paper], annotations: Mapping[str, Annotation] | None = None) -> str:
+    return "\n".join(
+        _written(key, paper, (annotations or {}).get(paper.id, NO_ANNOTATION))
+        for key, paper in library.with_keys(papers)
+    )
 
 
-def _written(key: str, paper: Paper) -> str:
+def _written(key: str, paper: Paper, own: Annotation) -> str:
     kind = "CONF" if library.is_conference_paper(paper) else "JOUR" if paper.venue else "GEN"
     fields = [
         ("TY", kind),
@@ -108,7 +112,9 @@ def _written(key: str, paper: Paper) -> str:
         ("AN", " ".join(paper.identifiers)),
         *(("UR", link) for link in (paper.url, *paper.links)),
         ("M3", paper.decision),
-        *(("KW", keyword) for keyword in paper.keywords),
+        *(("KW", keyword) for keyword in dict.fromkeys((*paper.keywords, *own.tags))),
+        # With a word in front, a note that is another paper's link does not read as this one's.
+        ("N1", own.note and f"Note: {own.note}"),
         ("N1", f"Categories: {library.joined(paper.categories)}" if paper.categories else ""),
         ("N1", SUMMARY_MARK + paper.abstract)
         if paper.abstract_is_summary

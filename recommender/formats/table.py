@@ -3,10 +3,11 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from recommender.formats import columns, library
+from recommender.formats.annotation import NO_ANNOTATION, Annotation
 from recommender.formats.authors import authors_in
 from recommender.formats.entry import Entry, FormatError, Skipped
 from recommender.papers.names import display_name, given_first
@@ -107,13 +108,16 @@ def _loose_cells(line: str, header: _Header) -> list[str] | None:
     return cells if len(header.cells) in (1, len(cells)) else None
 
 
-def write(papers: Sequence[Paper]) -> str:
+def write(papers: Sequence[Paper], annotations: Mapping[str, Annotation] | None = None) -> str:
     """Starts with a byte order mark, without which Excel garbles every accent."""
     output = io.StringIO()
     writer = csv.writer(output, quoting=csv.QUOTE_ALL, lineterminator="\n")
-    writer.writerow(_row("", Paper("", "")))
+    writer.writerow([*_row("", Paper("", "")), *(("Tags", "Note") if annotations else ())])
     for key, paper in library.with_keys(papers):
-        cells = _row(key, paper).values()
+        cells = list(_row(key, paper).values())
+        if annotations:
+            own = annotations.get(paper.id, NO_ANNOTATION)
+            cells += [library.joined(own.tags), own.note]
         writer.writerow(_FORMULA.sub(r"\1\2'", library.one_line(cell)) for cell in cells)
     return "\ufeff" + output.getvalue()
 
