@@ -13,6 +13,7 @@ from bot.cli.invocation import Invocation, tell
 from bot.commands.arguments import MAX_QUERY, check_length
 from bot.commands.catalogue_status import catalogue_status
 from bot.commands.details import only_closest
+from bot.commands.reception import operator_facts, operator_status
 from bot.commands.searching import check_searchable
 from bot.model.cards import below_the_floor, card, main_link
 from bot.model.errors import Refusal
@@ -55,6 +56,7 @@ def status(call: Invocation, as_json: bool) -> None:
         encoding.load(download=False)
         if not as_json:
             lines = catalogue_status(app.services, call.settings.timezone)
+            lines += operator_status(app.services, call.settings.timezone)
             print(Screen.of_stdout().render(Reply(tuple(lines))))
             return
         facts = {
@@ -62,6 +64,7 @@ def status(call: Invocation, as_json: bool) -> None:
             "subscriptions": app.store.subscriptions.count(),
             "encoder": encoding.name,
             "sources": [asdict(state) for state in app.store.sources.states().values()],
+            **operator_facts(app.services),
         }
         print(json.dumps(facts, indent=1, default=lambda moment: moment.isoformat()))
 
