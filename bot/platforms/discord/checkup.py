@@ -7,7 +7,16 @@ import aiohttp
 import discord
 
 from bot.model.findings import Finding
-from bot.platforms.discord.client import PERMISSIONS, WRONG_TOKEN, invite_link, point_at, proxy_for
+from bot.model.places import Place
+from bot.platforms.discord.client import (
+    PERMISSIONS,
+    WRONG_TOKEN,
+    allows_member_install,
+    invite_link,
+    member_install_link,
+    point_at,
+    proxy_for,
+)
 from bot.platforms.discord.commands import outdated
 from bot.settings import Settings
 from bot.store.subscriptions import Subscription
@@ -57,7 +66,10 @@ async def _check(
         )
         yield Finding("FAIL", _SUBJECT, text)
     yield await _check_commands(client)
+    yield _check_member_install(client.application)
     servers = {str(server.id): server async for server in client.fetch_guilds(limit=None)}
+    places = dict.fromkeys(subscription.place for subscription in channels)
+    threaded = {subscription.place for subscription in channels if subscription.layout == "thread"}
     if not servers:
         yield Finding("warn", _SUBJECT, f"The bot is on no server yet; add it with {invite}")
     for id_, listed in servers.items():
@@ -69,13 +81,13 @@ async def _check(
             yield Finding("warn", subject, text)
         else:
             yield Finding("ok", subject, "The bot has its permissions.")
-        for subscription in channels:
-            if subscription.place.workspace == id_:
-                yield await _check_channel(server, me, subscription)
-    for subscription in channels:
-        if subscription.place.workspace not in servers:
+        for place in places:
+            if place.workspace == id_:
+                yield await _check_channel(server, me, place, place in threaded)
+    for place in places:
+        if place.workspace not in servers:
             text = f"The bot is no longer on its server; add it again with {invite}"
-            yield Finding("FAIL", f"Discord channel {subscription.place.id}", text)
+            yield Finding("FAIL", f"Discord channel {place.id}", text)
 
 
 async def _check_commands(client: discord.Client) -> Finding:
@@ -90,12 +102,23 @@ async def _check_commands(client: discord.Client) -> Finding:
     return Finding("warn", _SUBJECT, text)
 
 
+def _check_member_install(application: discord.AppInfo) -> Finding:
+    if allows_member_install(application):
+        link = member_install_link(application.id)
+        return Finding("ok", _SUBJECT, f"Members can install it for themselves with {link}")
+    text = (
+        "Members cannot install it for themselves; to let them, tick User Install on the "
+        "application's Installation page, and restart."
+    )
+    return Finding("ok", _SUBJECT, text)
+
+
 async def _check_channel(
-    server: discord.Guild, me: discord.Member, subscription: Subscription
+    server: discord.Guild, me: discord.Member, place: Place, threaded: bool
 ) -> Finding:
-    subject = f"Discord channel {subscription.place.id} on {server.name}"
+    subject = f"Discord channel {place.id} on {server.name}"
     try:
-        channel = await server.fetch_channel(int(subscription.place.id))
+        channel = await server.fetch_channel(int(place.id))
         thread = channel if isinstance(channel, discord.Thread) else None
         parent = await server.fetch_channel(thread.parent_id) if thread else channel
     except discord.NotFound:
@@ -120,7 +143,7 @@ async def _check_channel(
     if thread and thread.locked and not allowed.manage_threads:
         return Finding("FAIL", subject, "The thread is locked; unlock it.")
     for_threads = discord.Permissions(create_public_threads=True, send_messages_in_threads=True)
-    opens_threads = subscription.layout == "thread" and not (thread or forum)
+    opens_threads = threaded and not (thread or forum)
     if opens_threads and (lacking := _lacking(for_threads, allowed)):
         return Finding("warn", subject, f"Cards go in the channel until the bot has {lacking}.")
     return Finding("ok", subject, "The bot can post and react.")

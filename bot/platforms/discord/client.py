@@ -13,7 +13,7 @@ from discord import app_commands
 from bot.model.errors import PlatformError
 from bot.platforms.backend import Backend
 from bot.platforms.discord import identity
-from bot.platforms.discord.commands import install_commands
+from bot.platforms.discord.commands import install_commands, offer_to_members
 from bot.platforms.discord.failures import REMOVED
 from bot.platforms.discord.interactions import Interactions
 from bot.platforms.discord.messages import on_message
@@ -42,6 +42,18 @@ _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 def invite_link(application_id: int) -> str:
     return discord.utils.oauth_url(application_id, permissions=PERMISSIONS)
+
+
+def member_install_link(application_id: int) -> str:
+    address = discord.utils.oauth_url(application_id, scopes=["applications.commands"])
+    return f"{address}&integration_type=1"
+
+
+def allows_member_install(application: discord.AppInfo | None) -> bool:
+    """By the application's Installation page. Where Discord does not say, it is worth a try."""
+    if application is None or application.guild_integration_config is None:
+        return True
+    return application.user_integration_config is not None
 
 
 def point_at(settings: Settings) -> None:
@@ -123,7 +135,12 @@ class Events:
             self._catching_up.cancel()
 
     async def setup_hook(self) -> None:
-        log.info("Add the bot to a server: %s", invite_link(self.client.application_id or 0))
+        application_id = self.client.application_id or 0
+        log.info("Add the bot to a server: %s", invite_link(application_id))
+        # Discord refuses every command if one names a kind of install that the application lacks.
+        offer_to_members(self.tree, offered := allows_member_install(self.client.application))
+        if offered:
+            log.info("Install it for yourself: %s", member_install_link(application_id))
         registered = await self._sync() if self._syncs else None
         if registered is None:
             with suppress(discord.HTTPException, discord.RateLimited):

@@ -1,4 +1,4 @@
-"""The slash commands and the message action, as Discord is told of them."""
+"""The slash commands and the message actions, as Discord is told of them."""
 
 import inspect
 import logging
@@ -10,14 +10,17 @@ import discord
 from discord import app_commands
 
 from bot.commands.registry import COMMANDS
-from bot.commands.request import TO, Command, Option
+from bot.commands.request import MAX_NAMED, TO, Command, Option
+from bot.commands.sharing import NO_LINKS
 from bot.model.replies import say
 from bot.platforms.discord import identity
 from bot.platforms.discord.interactions import Interactions, caller_of, upload_of
+from recommender.papers.identifiers import find_identifiers
 
 log = logging.getLogger(__name__)
 
 SHARE_ACTION = "Share as paper cards"
+SAVE_ACTION = "Save linked papers"
 
 _GROUPS = {
     "interests": "The subjects that get a share of each list",
@@ -61,11 +64,12 @@ def outdated(registered: list[app_commands.AppCommand]) -> list[str]:
         | ({_CHANNEL} if TO in known.options else set())
         for name, known in COMMANDS.items()
     }
-    wanted[SHARE_ACTION] = set()
+    wanted |= {SHARE_ACTION: set(), SAVE_ACTION: set()}
     return [name for name, options in wanted.items() if listed.get(name) != options]
 
 
 def install_commands(tree: app_commands.CommandTree, interactions: Interactions) -> None:
+    offer_to_members(tree, True)
     parents = dict.fromkeys(name.partition(" ")[0] for name in COMMANDS if " " in name)
     groups = {name: app_commands.Group(name=name, description=_GROUPS[name]) for name in parents}
     for known in COMMANDS.values():
@@ -76,11 +80,19 @@ def install_commands(tree: app_commands.CommandTree, interactions: Interactions)
 
     async def share(interaction: discord.Interaction, message: discord.Message) -> None:
         if await (respond := interactions.responder(interaction)).acknowledge():
-            parts = [message.content, *(embed.url or "" for embed in message.embeds)]
-            parts += [forwarded.content for forwarded in message.message_snapshots]
-            await interactions.chat.share(caller_of(interaction), "\n".join(parts), respond)
+            await interactions.chat.share(caller_of(interaction), _linked_text(message), respond)
+
+    async def save(interaction: discord.Interaction, message: discord.Message) -> None:
+        if not await (respond := interactions.responder(interaction)).acknowledge():
+            return
+        if links := "; ".join(find_identifiers(_linked_text(message))[: MAX_NAMED + 1]):
+            caller = caller_of(interaction)
+            await interactions.chat.command(caller, COMMANDS["save"], {"paper": links}, respond)
+        else:
+            await respond(say(NO_LINKS))
 
     tree.add_command(app_commands.ContextMenu(name=SHARE_ACTION, callback=share))
+    tree.add_command(app_commands.ContextMenu(name=SAVE_ACTION, callback=save))
 
     @tree.error
     async def failed(interaction: discord.Interaction, error: app_commands.AppCommandError) -> None:
@@ -88,6 +100,19 @@ def install_commands(tree: app_commands.CommandTree, interactions: Interactions)
         respond = interactions.responder(interaction)
         if interaction.response.is_done() or await respond.acknowledge():
             await respond(say("I could not read that command; try it again."))
+
+
+def offer_to_members(tree: app_commands.CommandTree, offered: bool) -> None:
+    """Whether the commands also come with a member's own install, and so work anywhere."""
+    tree.allowed_installs = app_commands.AppInstallationType(guild=True, user=offered)
+    tree.allowed_contexts = app_commands.AppCommandContext(
+        guild=True, dm_channel=True, private_channel=offered
+    )
+
+
+def _linked_text(message: discord.Message) -> str:
+    parts = [message.content, *(embed.url or "" for embed in message.embeds)]
+    return "\n".join(parts + [forwarded.content for forwarded in message.message_snapshots])
 
 
 def _slash_command(
@@ -102,6 +127,9 @@ def _slash_command(
         caller = caller_of(interaction)
         if (elsewhere := options.pop(_CHANNEL, None)) is not None:
             allowed = elsewhere.permissions
+            if caller.bot_absent:
+                await respond(say("I have not been added to this server, so I can't act there."))
+                return
             if not allowed.view_channel:
                 await respond(say("You cannot see that channel, so I cannot act on it for you."))
                 return

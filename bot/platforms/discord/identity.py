@@ -32,6 +32,13 @@ def surroundings(where: Any, guild_id: int | None, bot_id: int) -> Place | None:
     return channel(guild_id, where.parent_id if ours else where.id)
 
 
+def is_absent(interaction: discord.Interaction) -> bool:
+    """Whether it came by a member's own install, from a server or a chat that lacks the bot."""
+    if interaction.guild_id is None:
+        return interaction.context.private_channel
+    return interaction.is_user_integration() and not interaction.is_guild_integration()
+
+
 def message(channel_id: int, message_id: int) -> MessageRef:
     return MessageRef(PLATFORM, str(channel_id), str(message_id))
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from dataclasses import replace
 from functools import partial
 from typing import Any, Literal
 
@@ -33,10 +34,12 @@ class Responder:
     def __init__(self, interaction: discord.Interaction, ids: CommandIds) -> None:
         self._interaction = interaction
         self._ids = ids
+        self._always_private = identity.is_absent(interaction)
         self._placeholder: Literal["private", "public", ""] = ""
 
     async def acknowledge(self, public: bool = False) -> bool:
         """False if that is too late, or another process has done it."""
+        public = public and not self._always_private
         try:
             if self._interaction.type is discord.InteractionType.component:
                 await self._interaction.response.defer()
@@ -50,7 +53,7 @@ class Responder:
 
     async def __call__(self, reply: Reply) -> None:
         try:
-            await self._show(reply)
+            await self._show(replace(reply, private=True) if self._always_private else reply)
         except FAILURES as error:
             log.warning("A reply could not be shown: %s", error)
             if reply.files:
@@ -136,12 +139,16 @@ class Interactions:
 
 
 def caller_of(interaction: discord.Interaction) -> Caller:
+    member, name = identity.member(interaction.user.id), interaction.user.display_name
+    if identity.is_absent(interaction):
+        return Caller(member, bot_absent=True, surface=f"absent:{interaction.channel_id}")
     bot_id = interaction.client.user.id if interaction.client.user else 0
     return Caller(
-        identity.member(interaction.user.id),
+        member,
         identity.surroundings(interaction.channel, interaction.guild_id, bot_id),
         rights="manage" if interaction.permissions.manage_channels else "none",
         thread=identity.thread(interaction.channel),
+        name=name,
     )
 
 

@@ -60,6 +60,7 @@ async def on_message(
         reply_to=Quoted(identity.message(channel.id, ours.id), actions_on(ours)) if ours else None,
         addressed=addressed,
         confides_directly=True,
+        name=message.author.display_name,
     )
     respond = partial(_respond, ids, message)
     if guild is None and message.attachments:

@@ -31,6 +31,8 @@ class Origin:
     """A button was pressed on a message that only this member sees."""
     opens_thread: bool = False
     """The answer is the first in ``thread``. An ephemeral one would never be seen there."""
+    on_unfurl: bool = False
+    """A button was pressed on the card under a member's link, which no answer may change."""
 
 
 class Responder:
@@ -91,6 +93,8 @@ class Responder:
         by_url = partial(self._by_url, private, replacing)
         if not origin.channel:
             return [self._direct]
+        if origin.on_unfurl:
+            return [self._whisper, self._direct]
         if not origin.response_url:  # To a mention or a direct message.
             return [self._whisper if reply.confidential else self._post, self._direct]
         if private and origin.thread and not replacing:

@@ -8,7 +8,7 @@ from bot.model.findings import Finding
 from bot.model.places import Place
 from bot.platforms.slack.client import check_tokens, new_session, sign_in
 from bot.platforms.slack.identity import Workspace
-from bot.platforms.slack.manifest import SCOPES
+from bot.platforms.slack.manifest import OPTIONAL_SCOPES, SCOPES
 from bot.platforms.slack.web import REINSTALL, Refused, TokenRefused, Web
 from bot.settings import Settings
 from bot.store.subscriptions import Subscription
@@ -26,8 +26,8 @@ async def check_slack(settings: Settings, channels: Sequence[Subscription]) -> l
             workspace, lacking = await sign_in(web)
             findings.append(Finding("ok", _SUBJECT, f"The bot token is for {workspace.name}."))
             findings.append(_check_scopes(lacking))
-            for subscription in channels:
-                findings.append(await _check_channel(web, workspace, subscription.place))
+            for place in dict.fromkeys(subscription.place for subscription in channels):
+                findings.append(await _check_channel(web, workspace, place))
         except PlatformError as error:
             findings.append(Finding("FAIL", _SUBJECT, str(error)))
         except TryLater as error:
@@ -53,6 +53,9 @@ def _check_scopes(lacking: Sequence[str]) -> Finding:
     if not lacking:
         return Finding("ok", _SUBJECT, "Every scope is granted.")
     listed = ", ".join(f"{scope} (for {SCOPES[scope]})" for scope in lacking)
+    if set(lacking) <= set(OPTIONAL_SCOPES):
+        text = f"Pasted links get no card, since the app lacks {listed}; {REINSTALL}."
+        return Finding("warn", _SUBJECT, text)
     return Finding("FAIL", _SUBJECT, f"The app lacks {listed}; {REINSTALL}.")
 
 

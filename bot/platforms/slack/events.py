@@ -18,6 +18,7 @@ from bot.platforms.slack.identity import PLATFORM, Workspace, is_direct
 from bot.platforms.slack.markup import typed, without_mention
 from bot.platforms.slack.members import Members
 from bot.platforms.slack.sender import SlackSender
+from bot.platforms.slack.unfurling import unfurl
 from bot.platforms.slack.web import Refused, Web
 
 Payload = dict[str, Any]
@@ -82,6 +83,9 @@ class Events:
             await self._import(caller, files, {}, respond)
         else:
             await self._backend.chat.message(caller, self._words(event), respond)
+
+    async def on_link_shared(self, event: Payload) -> None:
+        await unfurl(self._backend, self._web, self._workspace, self._members, event)
 
     async def on_app_home_opened(self, event: Payload) -> None:
         if event.get("tab") == "home":

@@ -26,7 +26,6 @@ log = logging.getLogger(__name__)
 Payload = dict[str, Any]
 
 
-
 class Interactions:
     def __init__(self, backend: Backend, web: Web, workspace: Workspace, members: Members) -> None:
         self._backend = backend
@@ -124,4 +123,5 @@ def _origin(body: Payload) -> Origin:
         thread="" if thread == message.get("ts") else thread,
         response_url=body.get("response_url") or "",
         on_ephemeral=bool(container.get("is_ephemeral")),
+        on_unfurl=bool(container.get("is_app_unfurl")),
     )

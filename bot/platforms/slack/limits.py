@@ -11,6 +11,7 @@ SECOND = 1.0
 _POSTS_PER_SECOND = 5  # Slack allows a workspace "several hundred" a minute.
 _TIER_3_SECONDS = 60 / 50
 _TIER_3 = (
+    "chat_unfurl",
     "chat_update",
     "conversations_history",
     "conversations_info",

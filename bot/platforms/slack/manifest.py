@@ -17,16 +17,24 @@ SCOPES: dict[str, str] = {
     "groups:read": "greeting a private channel that it is added to",
     "im:history": "reading direct messages to it",
     "im:write": "opening a direct message",
+    "links:read": "seeing pasted links to papers",
+    "links:write": "showing a card under a pasted link",
     "reactions:read": "learning from reactions",
     "reactions:write": "putting the three reactions on each card",
     "users:read": "a member's time zone, and whether they are an admin",
 }
 """Each bot scope, and what it is for."""
+OPTIONAL_SCOPES = ("links:read", "links:write")
+"""An app made from the first release's manifest lacks these, and does all else without them."""
+
+UNFURL_DOMAINS = ("arxiv.org", "openreview.net", "doi.org", "biorxiv.org", "huggingface.co")
+"""Slack allows five. Each covers its subdomains."""
 
 EVENTS = (
     "app_home_opened",
     "app_mention",
     "app_uninstalled",
+    "link_shared",
     "member_joined_channel",
     "message.im",
     "reaction_added",
@@ -64,6 +72,7 @@ def manifest() -> dict[str, Any]:
                     "should_escape": True,
                 }
             ],
+            "unfurl_domains": list(UNFURL_DOMAINS),
         },
         "oauth_config": {"scopes": {"bot": list(SCOPES)}},
         "settings": {

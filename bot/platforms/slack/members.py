@@ -1,4 +1,4 @@
-"""Who is asking: their rights and time zone, as Slack has them at that moment."""
+"""Who is asking: their name, rights and time zone, as Slack has them at that moment."""
 
 import asyncio
 import logging
@@ -25,14 +25,14 @@ class Members:
 
     async def caller(self, user_id: str, channel: Place | None) -> Caller:
         """If Slack does not say, they are no admin, and in the zone last seen."""
-        admin = False
+        admin, name = False, ""
         try:
             async with asyncio.timeout(_PATIENCE):
                 user = (await self._web.call("users_info", user=user_id))["user"]
         except (Refused, TryLater, TimeoutError) as error:
             log.warning("Member %s could not be looked up: %s", user_id, str(error) or "too slow")
         else:
-            admin = _is_admin(user, self._workspace)
+            admin, name = _is_admin(user, self._workspace), _display_name(user)
             self._zones[user_id] = _known_zone(user.get("tz") or "")
         return Caller(
             self._workspace.member(user_id),
@@ -40,6 +40,7 @@ class Members:
             rights="manage" if admin else "own",
             zone=self._zones.get(user_id, ""),
             layout="thread",
+            name=name,
         )
 
 
@@ -53,6 +54,12 @@ def _is_admin(user: dict[str, Any], workspace: Workspace) -> bool:
     in_organisation = workspace.enterprise and on_grid.get("enterprise_id") == workspace.enterprise
     roles = [user if in_workspace else {}, on_grid if in_organisation else {}]
     return any(role.get("is_admin") or role.get("is_owner") for role in roles)
+
+
+def _display_name(user: dict[str, Any]) -> str:
+    profile = user.get("profile") or {}
+    names = (profile.get("display_name"), profile.get("real_name"), user.get("real_name"))
+    return next(filter(None, (*names, user.get("name"))), "")
 
 
 def _known_zone(name: str) -> str:

@@ -97,11 +97,11 @@ def _groups(reply: Reply) -> Iterator[list[Block]]:
         for piece in _pieces(reply.code)
     ]
     if all(span.style == "plain" for span in reply.footer):
-        footer = _small(plain(reply.footer))
+        footer = small_print(plain(reply.footer))
     else:
         footer = _paragraphs(_spans(reply.footer))
     yield footer
-    yield _menu(reply.menu) + _buttons(reply.buttons)
+    yield _menu(reply.menu) + button_rows(reply.buttons)
 
 
 def _card(card: Card) -> list[Block]:
@@ -116,10 +116,10 @@ def _card(card: Card) -> list[Block]:
     body = [_words(note, italic=True) + _words(card.text), _spans(card.links)]
     paragraphs = [_rows(filter(None, head)), *body]
     return [
-        *_small(card.label),
+        *small_print(card.label),
         *_paragraphs(_rows(filter(None, paragraphs), "\n\n")),
-        *_small(card.why),
-        *_buttons(card.buttons),
+        *small_print(card.why),
+        *button_rows(card.buttons),
     ]
 
 
@@ -131,7 +131,7 @@ def _compact(card: Card) -> list[Block]:
     small = (card.byline, reason and f"↳ {reason}", note + card.text.removeprefix("… "))
     return [
         *_paragraphs(title + code + _words(card.marks and f" {card.marks}")),
-        *_small("\n".join(filter(None, small))),
+        *small_print("\n".join(filter(None, small))),
     ]
 
 
@@ -204,11 +204,15 @@ def _paragraphs(elements: list[Block]) -> list[Block]:
     return [rich_text(run) for run in runs if any(element["text"].strip() for element in run)]
 
 
-def _small(text: str) -> list[Block]:
+def plain_section(text: str) -> list[Block]:
+    return [{"type": "section", "text": plain_text(piece)} for piece in _pieces(text.strip())]
+
+
+def small_print(text: str) -> list[Block]:
     return [{"type": "context", "elements": [plain_text(p)]} for p in _pieces(text.strip())]
 
 
-def _buttons(buttons: tuple[Button, ...]) -> list[Block]:
+def button_rows(buttons: tuple[Button, ...]) -> list[Block]:
     return [
         {"type": "actions", "elements": [*map(_button, buttons[start : start + _BUTTONS_IN_ROW])]}
         for start in range(0, len(buttons), _BUTTONS_IN_ROW)

@@ -74,9 +74,10 @@ class SlackSender:
         )
 
     async def actions_on(self, message: MessageRef) -> tuple[str, ...]:
-        """Those of the buttons and the menu on one of our messages."""
+        """Those of the buttons and the menu on one of our messages, or on our cards under one."""
         found = await self._fetch(message.channel, message.id, FIRST)
-        return tuple(_actions(found.get("blocks", []))) if self._is_ours(found) else ()
+        ours = filter(self._is_ours, (found, *found.get("attachments", ())))
+        return tuple(action for part in ours for action in _actions(part.get("blocks", [])))
 
     async def find(self, message: Outgoing, since: datetime) -> list[MessageRef]:
         channel = await self._channel(message.place)

@@ -55,7 +55,7 @@ class TerminalChat:
         screen: Screen,
     ) -> None:
         self._backend = backend
-        self._caller = Caller(member_named(user), CHANNEL, rights="manage", local=True)
+        self._caller = Caller(member_named(user), CHANNEL, rights="manage", local=True, name=user)
         self._lines = lines
         self._write = write
         self._screen = screen

@@ -1,0 +1,83 @@
+"""A card under each link to a paper that a member pastes.
+
+Slack refuses rich_text blocks in an unfurl. So words go into plain_text, and into mrkdwn only
+if they hold no markup.
+"""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from bot.commands.request import Request
+from bot.commands.sharing import pasted
+from bot.model.picks import joined
+from bot.model.replies import Card, Reply
+from bot.platforms.backend import Backend
+from bot.platforms.slack.identity import Workspace
+from bot.platforms.slack.markup import escape, typed
+from bot.platforms.slack.members import Members
+from bot.platforms.slack.render import Block, button_rows, plain_section, small_print
+from bot.platforms.slack.web import Web
+from recommender.papers.identifiers import parse_identifier, safe_url
+
+_SURFACE = "unfurl"
+_MARKUP = re.compile(r"[*_~`<>&|@]|:\S+:")
+
+
+async def unfurl(
+    backend: Backend, web: Web, workspace: Workspace, members: Members, event: dict[str, Any]
+) -> None:
+    """A link to no known paper is left as it is, without a word."""
+    if event.get("source") == "composer" or event["channel"] == "COMPOSER":
+        return  # A draft, which may never be sent. Sending it brings another event.
+    urls: dict[str, str] = {}
+    for link in event.get("links") or ():
+        if identifier := parse_identifier(typed(link.get("url") or "")):
+            urls.setdefault(identifier, link["url"])
+    if not urls or event.get("user") in (None, workspace.bot_user):
+        return
+    channel, ts = event["channel"], event["message_ts"]
+    caller = await members.caller(event["user"], workspace.surroundings(channel))
+    # Slack reports links from every channel, but only one that invited the bot is remembered.
+    remember = event.get("is_bot_user_member", True)
+    url_of: dict[str, str] = {}
+
+    def compose(request: Request) -> Reply:
+        cards = pasted(request, list(urls), ts, remember)
+        url_of.update({card.paper_id: urls[identifier] for identifier, card in cards.items()})
+        return Reply(cards=tuple(cards.values()), private=False)
+
+    async def attach(reply: Reply) -> None:
+        if unfurls := {url_of[c.paper_id]: {"blocks": card_blocks(c)} for c in reply.cards}:
+            await web.call_patiently("chat_unfurl", channel=channel, ts=ts, unfurls=unfurls)
+
+    await backend.chat.handle(replace(caller, overheard=True, surface=_SURFACE), compose, attach)
+
+
+def card_blocks(card: Card) -> list[Block]:
+    note = f"{card.text_note}: " if card.text_note and card.text else ""
+    title = _linked(card.title, card.url)
+    links = joined(*(_linked(span.text, span.url) for span in card.links))
+    return [
+        *(
+            [{"type": "section", "text": _mrkdwn(f"*{title}*")}]
+            if title
+            else plain_section(card.title)
+        ),
+        *small_print("\n".join(filter(None, (card.authors, card.details, card.signals)))),
+        *plain_section(note + card.text),
+        *([{"type": "context", "elements": [_mrkdwn(links)]}] if links else []),
+        *small_print(card.label),
+        *button_rows(card.buttons),
+    ]
+
+
+def _linked(text: str, url: str) -> str:
+    """Empty if it is no link, or its text would not stay text."""
+    if not (url := url and safe_url(url)) or _MARKUP.search(text):
+        return ""
+    return f"<{escape(url).replace('|', '%7C')}|{text}>"
+
+
+def _mrkdwn(text: str) -> Block:
+    return {"type": "mrkdwn", "text": text, "verbatim": True}
