@@ -1,4 +1,6 @@
-"""Discord's limits on one message, checked on what would be sent."""
+"""Discord's limits on one message and on the commands, checked on what would be sent."""
+
+import re
 
 from bot.platforms.discord.components import Layout
 from bot.platforms.splitting import width
@@ -40,6 +42,44 @@ def check_page(page):
     assert len(page.rows) <= 5 and all(len(row) <= 5 for row in page.rows)
     assert all(len(button.label) <= 80 and len(button.action) <= 96 for button in buttons)
     assert len({button.action for button in buttons}) == len(buttons)
+
+
+def command_problems(commands, installs=(0, 1)):
+    slash = [command for command in commands if command["type"] == 1]
+    found = ["too many commands"] * (len(slash) > 100 or len(commands) - len(slash) > 5)
+    for command in commands:
+        kinds = command.get("integration_types") or ()
+        if not set(kinds) <= set(installs):
+            found.append("integration_types: the application does not allow one")
+        if 2 in (command.get("contexts") or ()) and 1 not in kinds:
+            found.append("contexts: private channels need a member's install")
+    for command in slash:
+        parts = list(_parts(command))
+        texts = [p[key] for p in parts for key in ("name", "description", "value") if key in p]
+        if sum(len(str(text)) for text in texts) > 8000:
+            found.append(f"{command['name']}: over 8,000 characters")
+        found += [f"{command['name']} {p['name']}: {f}" for p in parts for f in _part_problems(p)]
+    return found
+
+
+def _parts(part):
+    yield part
+    for inner in (*part.get("options", ()), *part.get("choices", ())):
+        yield from _parts(inner)
+
+
+def _part_problems(part):
+    if "value" in part:
+        return
+    if not re.fullmatch(r"[a-z0-9_-]{1,32}", part["name"]):
+        yield "not a name"
+    if not 0 < len(part["description"]) <= 100:
+        yield "a description has 1 to 100 characters"
+    if max(len(part.get("options", ())), len(part.get("choices", ()))) > 25:
+        yield "over 25 options or choices"
+    required = [option.get("required", False) for option in part.get("options", ())]
+    if required != sorted(required, reverse=True):
+        yield "a required option follows an optional one"
 
 
 def page_text(page):

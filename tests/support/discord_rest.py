@@ -3,7 +3,16 @@
 import asyncio
 from datetime import timedelta
 
-from tests.support.discord_world import BOT_ID, FORUM, THREAD, Message, member_json, user_json
+from tests.support.discord_limits import command_problems
+from tests.support.discord_world import (
+    BOT_ID,
+    EPHEMERAL,
+    FORUM,
+    THREAD,
+    Message,
+    member_json,
+    user_json,
+)
 
 NONCE_WINDOW = timedelta(minutes=3)
 
@@ -36,8 +45,8 @@ ROUTES = {
 
 
 class Refused(Exception):
-    def __init__(self, status, code):
-        self.status, self.code = status, code
+    def __init__(self, status, code, message="Refused"):
+        self.status, self.code, self.message = status, code, message
 
 
 class Rest:
@@ -64,9 +73,12 @@ class Rest:
             "bot_require_code_grant": False,
             "owner": user_json(1),
             "verify_key": "",
+            "integration_types_config": {str(kind): {} for kind in self._discord.installs_told},
         }
 
     def sync(self, at, body):
+        if problems := command_problems(body, self._discord.installs):
+            raise Refused(400, 50035, "; ".join(problems))
         self._discord.commands = body
         return self.registered(at, body)
 
@@ -157,6 +169,7 @@ class Rest:
         if interaction.acknowledged_at is not None:
             raise Refused(400, 40060)
         interaction.acknowledged_at = asyncio.get_running_loop().time()
+        interaction.begun_in_private = bool((body.get("data") or {}).get("flags", 0) & EPHEMERAL)
         return {"interaction": {"id": at["interaction"], "type": 2}}
 
     def follow_up(self, at, body):

@@ -21,6 +21,7 @@ from tests.support.discord_gateway import Gateway
 from tests.support.discord_rest import ROUTES, Refused, Rest
 from tests.support.discord_world import (
     DM,
+    GROUP_DM,
     INVITED,
     TEXT,
     THREAD,
@@ -55,6 +56,8 @@ class DiscordStandIn(LoopbackServer):
         self.guilds, self.channels, self.interactions = {}, {}, {}
         self.closed_dms = set()
         self.commands = []
+        self.installs = self.installs_told = (0, 1)
+        """The kinds of install that the application allows, to a server and to a member."""
         self.calls = Counter()
         self.gateway = Gateway(TOKEN, self.guilds)
         self.choose_fault = lambda route: None
@@ -120,6 +123,12 @@ class DiscordStandIn(LoopbackServer):
             self.channels[channel.id] = channel
         return self._dms[user]
 
+    def elsewhere(self, in_server=True):
+        """A server's channel, or a group chat, of which the bot is told nothing."""
+        if in_server:
+            return Channel(self.new_id(), TEXT, "general", Guild(self.new_id(), "Another lab"))
+        return Channel(self.new_id(), GROUP_DM, "friends")
+
     def say(self, user, channel, text):
         return self.store(channel, user, {"content": text})
 
@@ -146,12 +155,28 @@ class DiscordStandIn(LoopbackServer):
     def begin_command(self, user, channel, name, /, manager=True, **options):
         interaction = Interaction(self.new_id(), channel, asyncio.get_running_loop().time())
         self.interactions[interaction.id] = interaction
+        interaction.bot_absent = channel.id not in self.channels
+        target = options.pop("on", None)
         event = interaction.json(user, name, options, manager)
-        self.gateway.dispatch("INTERACTION_CREATE", event, channel.guild)
+        if target:
+            resolved = {"messages": {str(target.id): target.json()}}
+            event["data"] = {
+                "id": "1",
+                "type": 3,
+                "name": name,
+                "target_id": str(target.id),
+                "resolved": resolved,
+            }
+        if interaction.bot_absent:
+            known = next(c for c in self.commands if c["name"] == event["data"]["name"])
+            is_offered = 1 in known["integration_types"] and event["context"] in known["contexts"]
+            assert is_offered, "Discord does not offer the command there"
+        guild = None if interaction.bot_absent else channel.guild
+        self.gateway.dispatch("INTERACTION_CREATE", event, guild)
         return interaction
 
     async def command(self, user, channel, name, /, **options):
-        """Use a slash command, and wait for its first answer."""
+        """Use a slash command, or a message action ``on`` a message, and wait for its first answer."""
         interaction = self.begin_command(user, channel, name, **options)
         await until(lambda: interaction.answers, what=f"for an answer to /{name}")
         return interaction
@@ -183,7 +208,7 @@ class DiscordStandIn(LoopbackServer):
         try:
             result = getattr(self._rest, route)(at, body)
         except Refused as refused:
-            return _json({"message": "Refused", "code": refused.code}, refused.status)
+            return _json({"message": refused.message, "code": refused.code}, refused.status)
         return web.Response(status=204) if result is None else _json(result)
 
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 import discord
 
 BOT_ID = 900_000_000_000_000_001
-TEXT, DM, THREAD, FORUM = 0, 1, 11, 15
+TEXT, DM, GROUP_DM, THREAD, FORUM = 0, 1, 3, 11, 15
+EPHEMERAL = 64
 INVITED = 309_237_763_136
 """The permissions that the invite link should ask for."""
 
@@ -86,6 +87,8 @@ class Channel:
         data = {"id": str(self.id), "type": self.type}
         if self.type == DM:
             return data | {"recipients": [user_json(self.recipient)]}
+        if self.type == GROUP_DM:
+            return data | {"name": self.name, "owner_id": "1", "recipients": []}
         data |= {"guild_id": str(self.guild.id), "name": self.name}
         if self.type == THREAD:
             state = {"archived": self.archived, "auto_archive_duration": 1440}
@@ -166,6 +169,9 @@ class Interaction:
     acknowledged_at: float | None = None
     answered_at: float | None = None
     answers: list = field(default_factory=list)
+    bot_absent: bool = False
+    """It comes by the member's own install."""
+    begun_in_private: bool = False
 
     @property
     def text(self):
@@ -174,6 +180,12 @@ class Interaction:
     @property
     def titles(self):
         return [title for answer in self.answers for title in answer.titles]
+
+    @property
+    def private(self):
+        return self.begun_in_private and all(
+            a.body.get("flags", 0) & EPHEMERAL for a in self.answers[1:]
+        )
 
     def json(self, user, name, options, manager):
         types = {str: 3, int: 4, Channel: 7}
@@ -194,7 +206,12 @@ class Interaction:
             "attachment_size_limit": 10_000_000,
             "channel": self.channel.json(),
             "data": {"id": "1", "type": 1, "name": name, "options": given},
+            "context": {DM: 1, GROUP_DM: 2}.get(self.channel.type, 0),
+            "authorizing_integration_owners": {"1": str(user)},
         }
+        if not self.bot_absent:
+            guild = self.channel.guild
+            data["authorizing_integration_owners"]["0"] = str(guild.id if guild else 0)
         if self.channel.guild is None:
             return data | {"user": user_json(user)}
         rights = INVITED | discord.Permissions(manage_channels=manager).value

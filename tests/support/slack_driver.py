@@ -153,6 +153,13 @@ class SlackDriver:
         message = self.slack.store(self.channel, author, text=as_slack_sends(text))
         return await self.answer(self.slack.share(self.users[who], message))
 
+    async def paste(self, who, text, where=None):
+        """Write a message with links. Gives its cards, and the message."""
+        message = self.slack.store(
+            where or self.channel, self.users[who], text=as_slack_sends(text)
+        )
+        return await self.answer(self.slack.report_links(message)), message
+
     async def home(self, who):
         await self.answer(self.slack.open_home(self.users[who]))
         return self.view(self.slack.homes[self.users[who]])

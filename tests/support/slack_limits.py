@@ -38,6 +38,13 @@ def view_problems(view):
     return found
 
 
+def unfurl_problems(blocks):
+    refused = [b["type"] for b in blocks if b["type"] in ("rich_text", "input")]
+    marked = [node["text"] for node in nodes(blocks) if node.get("type") == "mrkdwn"]
+    found = block_problems(blocks, most=50) + [f"{kind} in an unfurl" for kind in refused]
+    return found + ["mrkdwn can notify people" for text in marked if re.search("<[!@#]", text)]
+
+
 def block_problems(blocks, most):
     found = [f"{len(blocks)} blocks"] if len(blocks) > most else []
     found += [f"unknown block {b.get('type')}" for b in blocks if b.get("type") not in BLOCK_TYPES]

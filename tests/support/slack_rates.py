@@ -9,6 +9,7 @@ SECOND = 0.001
 PER_MINUTE = {
     "chat.postEphemeral": 100,
     "chat.postMessage": 300,
+    "chat.unfurl": 50,
     "chat.update": 50,
     "conversations.history": 50,
     "conversations.info": 50,

@@ -150,7 +150,7 @@ class SlackServer(Workspace):
             given |= await request.json()
         else:
             given |= await request.post()
-        for key in ("blocks", "files", "metadata", "view"):
+        for key in ("blocks", "files", "metadata", "unfurls", "view"):
             if isinstance(given.get(key), str):
                 given[key] = json.loads(given[key])
         token = given.get("token") or request.headers.get("Authorization", "").split(" ")[-1]

@@ -13,7 +13,9 @@ Each of a member's acts returns its ``Envelope``, once that is acknowledged or t
 have passed. An event that the manifest does not ask for is not sent, and gives None.
 """
 
+import re
 import time
+from urllib.parse import urlsplit
 
 from bot.platforms.slack.manifest import manifest as paperowl_manifest
 from tests.support.slack_limits import nodes
@@ -24,6 +26,7 @@ __all__ = ["BOT_USER", "FAULTS", "TEAM", "SlackStandIn"]
 
 EVENT_SCOPES = {
     "app_mention": "app_mentions:read",
+    "link_shared": "links:read",
     "message.im": "im:history",
     "reaction_added": "reactions:read",
     "reaction_removed": "reactions:read",
@@ -86,11 +89,13 @@ class SlackStandIn(SlackServer):
         assert on.only_for in (None, user), "that member cannot see the message"
         container = {"type": "message", "message_ts": on.ts, "channel_id": on.channel}
         container |= {"thread_ts": on.thread_ts} if on.thread_ts else {}
+        if on.link:  # The member's message is not told.
+            container |= {"type": "message_attachment", "is_app_unfurl": True}
         envelope.payload |= {
             "container": container | {"is_ephemeral": bool(on.only_for)},
             "channel": self._about(on.channel),
             "response_url": self.response_url(envelope, user, on.channel, on),
-        } | ({} if on.only_for else {"message": self.as_json(on)})
+        } | ({} if on.only_for or on.link else {"message": self.as_json(on)})
         return await self.deliver(envelope)
 
     async def submit(self, user, **changes):
@@ -130,6 +135,28 @@ class SlackStandIn(SlackServer):
         if kind != "im" and f"<@{BOT_USER}>" in text:
             return await self.event(event | {"type": "app_mention"})
         return await self.event(event | {"channel_type": kind})
+
+    async def report_links(self, message, draft=False):
+        """As for a message that is written or edited, or for a ``draft`` in the composer."""
+        domains = self.manifest["features"].get("unfurl_domains", ())
+        assert len(domains) <= 5
+        links = [
+            {"domain": domain, "url": url}
+            for url in re.findall(r"<(https?://[^|>]+)", message.text)
+            for domain in domains
+            if f".{urlsplit(url).hostname}".endswith(f".{domain}")
+        ]
+        event = {
+            "type": "link_shared",
+            "user": message.user,
+            "channel": "COMPOSER" if draft else message.channel,
+            "is_bot_user_member": self.channels[message.channel].has_bot,
+            "message_ts": self.new_id("draft") if draft else message.ts,
+            "unfurl_id": self.new_id("unfurl"),
+            "source": "composer" if draft else "conversations_history",
+            "links": links,
+        }
+        return await self.event(event) if links else None
 
     def attach(self, name, content):
         id_ = self.new_id("F")
@@ -176,7 +203,8 @@ class SlackStandIn(SlackServer):
         if name == "member_joined_channel":
             scope = f"{channel.kind}:read"
         subscribed = name in self.manifest["settings"]["event_subscriptions"]["bot_events"]
-        return subscribed and scope in (None, *self.scopes) and (not channel or channel.has_bot)
+        is_in_reach = not channel or channel.has_bot or name == "link_shared"
+        return subscribed and scope in (None, *self.scopes) and is_in_reach
 
     def _about(self, channel):
         known = self.channels[channel]

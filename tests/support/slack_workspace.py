@@ -4,7 +4,7 @@ import itertools
 import time
 from dataclasses import dataclass, field
 
-from tests.support.slack_limits import message_problems, view_problems
+from tests.support.slack_limits import message_problems, unfurl_problems, view_problems
 
 TEAM, BOT_USER, BOT_ID = "T0LAB", "U0OWL", "B0OWL"
 
@@ -12,6 +12,7 @@ METHOD_SCOPES = {
     "chat.postMessage": "chat:write",
     "chat.postEphemeral": "chat:write",
     "chat.update": "chat:write",
+    "chat.unfurl": "links:write",
     "conversations.open": "im:write",
     "files.getUploadURLExternal": "files:write",
     "files.completeUploadExternal": "files:write",
@@ -42,6 +43,10 @@ class Message:
     reactions: dict = field(default_factory=dict)
     """Each emoji's name, and who has put it on."""
     files: dict = field(default_factory=dict)
+    cards: dict = field(default_factory=dict)
+    """By link, what the bot has unfurled under a member's message."""
+    link: str = ""
+    """Set on such a card, which has its message's ``ts``."""
 
 
 @dataclass(eq=False)
@@ -137,6 +142,10 @@ class Workspace:
         optional = {
             "bot_id": BOT_ID if message.user == BOT_USER else None,
             "blocks": message.blocks,
+            "attachments": [
+                {"is_app_unfurl": True, "bot_id": BOT_ID, "app_unfurl_url": url, "blocks": c.blocks}
+                for url, c in message.cards.items()
+            ],
             "thread_ts": message.thread_ts or (replies and message.ts),
             "latest_reply": replies and replies[-1],
             "metadata": metadata
@@ -214,6 +223,22 @@ class Workspace:
         self.check(message_problems(given), "invalid_blocks")
         message.text, message.blocks = given["text"], given["blocks"]
         return {"channel": message.channel, "ts": message.ts}
+
+    def api_chat_unfurl(self, given):
+        """It needs no membership. A second call changes a link's card, and adds none."""
+        if (channel := self.channels.get(given["channel"])) is None:
+            raise SlackError("cannot_find_channel")
+        message = next((m for m in channel.messages if m.ts == given["ts"]), None)
+        if message is None:
+            raise SlackError("cannot_find_message")
+        for url, unfurl in given["unfurls"].items():
+            if f"<{url}>" not in message.text and f"<{url}|" not in message.text:
+                self.check([f"{url} is not in the message"], "cannot_unfurl_message")
+            self.check(unfurl_problems(unfurl["blocks"]), "invalid_blocks")
+            card = Message(channel.id, message.ts, BOT_USER, thread_ts=message.thread_ts, link=url)
+            card.blocks, message.cards[url] = unfurl["blocks"], card
+            self.shown.append(card)
+        return {}
 
     def api_reactions_add(self, given):
         message = self._message(given["channel"], given["timestamp"])

@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Sequence
 
 import aiohttp
 import discord
+from discord.app_commands import AppCommand
 
 from bot.model.findings import Finding
 from bot.model.places import Place
@@ -65,8 +66,9 @@ async def _check(
             "application's General Information page."
         )
         yield Finding("FAIL", _SUBJECT, text)
-    yield await _check_commands(client)
-    yield _check_member_install(client.application)
+    registered = await discord.app_commands.CommandTree(client).fetch_commands()
+    yield _check_commands(registered)
+    yield _check_member_install(client.application, registered)
     servers = {str(server.id): server async for server in client.fetch_guilds(limit=None)}
     places = dict.fromkeys(subscription.place for subscription in channels)
     threaded = {subscription.place for subscription in channels if subscription.layout == "thread"}
@@ -90,8 +92,7 @@ async def _check(
             yield Finding("FAIL", f"Discord channel {place.id}", text)
 
 
-async def _check_commands(client: discord.Client) -> Finding:
-    registered = await discord.app_commands.CommandTree(client).fetch_commands()
+def _check_commands(registered: list[AppCommand]) -> Finding:
     if not (names := outdated(registered)):
         return Finding("ok", _SUBJECT, "The commands are registered.")
     fault = f"Missing or outdated: {', '.join(names)}" if registered else "No command is registered"
@@ -102,8 +103,9 @@ async def _check_commands(client: discord.Client) -> Finding:
     return Finding("warn", _SUBJECT, text)
 
 
-def _check_member_install(application: discord.AppInfo) -> Finding:
-    if allows_member_install(application):
+def _check_member_install(application: discord.AppInfo, registered: list[AppCommand]) -> Finding:
+    offered = all(known.allowed_installs and known.allowed_installs.user for known in registered)
+    if offered and allows_member_install(application):
         link = member_install_link(application.id)
         return Finding("ok", _SUBJECT, f"Members can install it for themselves with {link}")
     text = (

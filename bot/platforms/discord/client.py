@@ -138,10 +138,10 @@ class Events:
         application_id = self.client.application_id or 0
         log.info("Add the bot to a server: %s", invite_link(application_id))
         # Discord refuses every command if one names a kind of install that the application lacks.
-        offer_to_members(self.tree, offered := allows_member_install(self.client.application))
-        if offered:
-            log.info("Install it for yourself: %s", member_install_link(application_id))
+        offer_to_members(self.tree, allows_member_install(self.client.application))
         registered = await self._sync() if self._syncs else None
+        if registered and self.tree.allowed_installs.user:
+            log.info("Install it for yourself: %s", member_install_link(application_id))
         if registered is None:
             with suppress(discord.HTTPException, discord.RateLimited):
                 registered = await self.tree.fetch_commands()
@@ -154,6 +154,9 @@ class Events:
         except discord.DiscordServerError:
             raise
         except (discord.HTTPException, discord.RateLimited) as error:
+            if self.tree.allowed_installs.user and "integration_types" in str(error):
+                offer_to_members(self.tree, False)
+                return await self._sync()
             log.error("Discord refused the commands; any earlier ones stay in use. %s", error)
             return None
 

@@ -1,48 +1,17 @@
 """Habits of the real Discord that the simulator lacks, against the stand-in."""
 
-import asyncio
 import socket
-from contextlib import asynccontextmanager, suppress
-from functools import partial
 from pathlib import Path
 
-import discord
 import pytest
 
 from bot.platforms.discord import client, identity
 from bot.platforms.discord.checkup import check_discord
-from bot.platforms.discord.client import DiscordPlatform, proxy_for
+from bot.platforms.discord.client import proxy_for
 from bot.settings import Settings
 from tests.support.discord_standin import ANN, BEN, Fault
 from tests.support.fake_sender import subscribe, tick
 from tests.support.loopback import until
-from tests.support.papers import announce, make_papers
-
-
-@pytest.fixture
-def channel(standin):
-    return standin.add_channel(standin.add_guild())
-
-
-@pytest.fixture
-def serving(open_app, standin, channel, monkeypatch):
-    monkeypatch.setattr(discord, "Client", partial(discord.Client, guild_ready_timeout=0.05))
-
-    @asynccontextmanager
-    async def serve(**changes):
-        app = open_app(**standin.settings | changes)
-        announce(app, make_papers(4))
-        running = asyncio.create_task(DiscordPlatform(app.settings, app.backend).run())
-        try:
-            await until(lambda: app.backend.dispatcher.serves(identity.member(ANN)))
-            yield app
-        finally:
-            await app.backend.dispatcher.close()
-            running.cancel()
-            with suppress(asyncio.CancelledError):
-                await running
-
-    return serve
 
 
 async def doctor(standin, **changes):
