@@ -11,7 +11,10 @@ from typing import Literal
 RatingKind = Literal["like", "dislike", "save"]
 
 OPEN_FORM = "form"
-"""The action that opens the form for a digest. The platforms handle it themselves."""
+"""The action that opens the form for a digest. The platforms handle it themselves.
+
+On Slack's Home tab, the name of one of the member's digests may follow.
+"""
 
 ASK_SECRET = "secret "
 """Before an action, it makes the platform ask for a key in private, and then run the action."""

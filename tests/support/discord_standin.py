@@ -176,7 +176,7 @@ class DiscordStandIn(LoopbackServer):
         return interaction
 
     async def command(self, user, channel, name, /, **options):
-        """Use a slash command, or a message action ``on`` a message, and wait for its first answer."""
+        """Use a slash command, or an action ``on`` a message, and wait for its first answer."""
         interaction = self.begin_command(user, channel, name, **options)
         await until(lambda: interaction.answers, what=f"for an answer to /{name}")
         return interaction

@@ -9,6 +9,13 @@ from urllib.request import getproxies, proxy_bypass
 import discord
 import yarl
 from discord import app_commands
+from tenacity import (
+    AsyncRetrying,
+    RetryCallState,
+    retry_if_exception_type,
+    retry_if_not_exception_type,
+    wait_exponential,
+)
 
 from bot.model.errors import PlatformError
 from bot.platforms.backend import Backend
@@ -86,29 +93,35 @@ class DiscordPlatform:
 
     async def run(self) -> None:
         point_at(self._settings)
-        wait = 2
-        while True:
-            self._events = Events(self._settings, self._backend)
-            try:
-                async with self._events.client as client:
-                    with closing(self._events):  # Before the client's session closes.
-                        await client.start(self._settings.discord_token)
-                return
-            except discord.LoginFailure:
-                raise PlatformError(WRONG_TOKEN) from None
-            except discord.ConnectionClosed as error:
-                raise PlatformError(
-                    WRONG_TOKEN
-                    if error.code == 4004
-                    else f"Discord closed the connection with code {error.code}; check "
-                    "PAPEROWL_DISCORD_SHARD_COUNT and PAPEROWL_DISCORD_SHARD_IDS."
-                ) from None
-            except Exception as error:  # Once connected, discord.py reconnects by itself.
-                cause = type(error.__context__ or error).__name__
-                log.warning("Discord cannot be reached (%s); trying again in %d s.", cause, wait)
-                log.debug("The cause in full", exc_info=error)
-            await asyncio.sleep(wait)
-            wait = min(wait * 2, _LONGEST_WAIT)
+        retrying = AsyncRetrying(  # Once connected, discord.py reconnects by itself.
+            retry=retry_if_exception_type(Exception) & retry_if_not_exception_type(PlatformError),
+            wait=wait_exponential(multiplier=2, max=_LONGEST_WAIT),
+            before_sleep=_report_outage,
+        )
+        await retrying(self._serve)
+
+    async def _serve(self) -> None:
+        self._events = Events(self._settings, self._backend)
+        try:
+            async with self._events.client as client:
+                with closing(self._events):  # Before the client's session closes.
+                    await client.start(self._settings.discord_token)
+        except discord.LoginFailure:
+            raise PlatformError(WRONG_TOKEN) from None
+        except discord.ConnectionClosed as error:
+            raise PlatformError(
+                WRONG_TOKEN
+                if error.code == 4004
+                else f"Discord closed the connection with code {error.code}; check "
+                "PAPEROWL_DISCORD_SHARD_COUNT and PAPEROWL_DISCORD_SHARD_IDS."
+            ) from None
+
+
+def _report_outage(state: RetryCallState) -> None:
+    if state.outcome and (error := state.outcome.exception()):
+        cause, wait = type(error.__context__ or error).__name__, state.upcoming_sleep
+        log.warning("Discord cannot be reached (%s); trying again in %d s.", cause, wait)
+        log.debug("The cause in full", exc_info=error)
 
 
 class Events:
@@ -154,7 +167,9 @@ class Events:
         except discord.DiscordServerError:
             raise
         except (discord.HTTPException, discord.RateLimited) as error:
-            if self.tree.allowed_installs.user and "integration_types" in str(error):
+            if self.tree.allowed_installs.user and "integration_types" in getattr(
+                error, "text", ""
+            ):
                 offer_to_members(self.tree, False)
                 return await self._sync()
             log.error("Discord refused the commands; any earlier ones stay in use. %s", error)

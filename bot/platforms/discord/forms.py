@@ -8,21 +8,18 @@ from discord import ui
 
 from bot.commands.arguments import MAX_QUERY
 from bot.commands.forms import LONGEST_TOPICS, DigestForm, as_options, opened_with, parts_of_draft
-from bot.commands.subscribing import MAX_SIZE
-from bot.model.schedule import DAY_NAMES
 from bot.model.zones import zone_label
 from bot.platforms import key_entry
 from bot.platforms.discord.components import BUTTON_PREFIX
+from bot.platforms.form_choices import COUNTS, DAYS, as_labelled, chosen_days
 
 _LONGEST_FIELD = 4000
 
 
 def digest_modal(form: DigestForm, in_channel: bool) -> ui.Modal:
-    """Discord allows five fields. Categories and the layout are options of the command."""
+    """Discord allows five fields. A name, categories and the layout are options of the command."""
     schedule = form.schedule
     targets = ({"channel": "This channel"} if in_channel else {}) | {"me": "Me, by direct message"}
-    days = {day[:3]: day.title() for day in DAY_NAMES}
-    counts = {str(n): str(n) for n in range(1, MAX_SIZE + 1)}
     when = f"{schedule.at:%H:%M} {zone_label(schedule.zone)}"
     return _modal(
         "Paper digest",
@@ -30,8 +27,8 @@ def digest_modal(form: DigestForm, in_channel: bool) -> ui.Modal:
         ("Send it to", "", _select("to", targets, [form.to])),
         ("Topics", "Separated by commas", _text("topics", form.topics, LONGEST_TOPICS, False)),
         ("Time and time zone", "Such as 9am Europe/Berlin", _text("time", when, 80, True)),
-        ("Days", "", _select("days", days, [DAY_NAMES[n][:3] for n in schedule.days], len(days))),
-        ("Papers", "", _select("count", counts, [str(form.size)])),
+        ("Days", "", _select("days", DAYS, chosen_days(schedule), len(DAYS))),
+        ("Papers", "", _select("count", COUNTS, [str(form.size)])),
     )
 
 
@@ -58,7 +55,7 @@ def submitted(data: Any) -> tuple[str, dict[str, str]]:
     given = dict(_values(data["components"]))
     if name == "related":
         return name, {"text": " ".join(given.values())[:MAX_QUERY]}
-    return name, as_options(given, opened)
+    return name, as_options(as_labelled(given), opened)
 
 
 def _values(components: list[Any]) -> Iterator[tuple[str, str]]:

@@ -10,6 +10,7 @@ from typing import TypeVar
 
 import aiohttp
 from slack_bolt.async_app import AsyncApp
+from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type, wait_exponential
 
 from bot.delivery.sender import TryLater
 from bot.model.errors import PlatformError
@@ -19,7 +20,7 @@ from bot.platforms.slack.identity import Workspace
 from bot.platforms.slack.manifest import COMMAND, SCOPES
 from bot.platforms.slack.routing import Work, build_app
 from bot.platforms.slack.sender import SlackSender
-from bot.platforms.slack.web import REINSTALL, Refused, TokenRefused, Web
+from bot.platforms.slack.web import REINSTALL, Refused, TokenRefused, Web, asked_pause
 from bot.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -37,6 +38,7 @@ _APP_TOKEN = (
 _WRONG_TOKEN = ("invalid_token", "missing_scope", "no_permission", "not_allowed_token_type")
 _REQUEST_SECONDS = 30
 _LONGEST_WAIT = 60
+_LONGEST_ASKED = 3600
 _WATCH_SECONDS = 0.25
 _STEADY_SECONDS = 5
 
@@ -156,13 +158,16 @@ def _blaming(variable: str, remedy: str) -> Iterator[None]:
 async def _until_reached(
     attempt: Callable[[], Awaitable[T]], failed: Callable[[], None] = lambda: None
 ) -> T:
-    wait = 1.0
-    while True:
-        try:
-            return await attempt()
-        except TryLater as error:
-            failed()
-            pause = min(error.after, 3600) or wait
-            log.warning("Slack cannot be reached (%s); trying again in %d s.", error, pause)
-            await asyncio.sleep(pause)
-            wait = min(wait * 2, _LONGEST_WAIT)
+    doubling = wait_exponential(max=_LONGEST_WAIT)
+
+    def report(state: RetryCallState) -> None:
+        failed()
+        error, pause = state.outcome and state.outcome.exception(), state.upcoming_sleep
+        log.warning("Slack cannot be reached (%s); trying again in %d s.", error, pause)
+
+    retrying = AsyncRetrying(
+        retry=retry_if_exception_type(TryLater),
+        wait=lambda state: min(asked_pause(state), _LONGEST_ASKED) or doubling(state),
+        before_sleep=report,
+    )
+    return await retrying(attempt)

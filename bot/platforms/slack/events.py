@@ -99,8 +99,8 @@ class Events:
             return
         place = self._workspace.channel(event["channel"])
         await self._backend.greet(place)
-        waiting = await asyncio.to_thread(self._backend.services.store.subscriptions.get, place)
-        if waiting and waiting.state == "suspended":
+        digests = await asyncio.to_thread(self._backend.services.store.subscriptions.at, place)
+        if any(digest.state == "suspended" for digest in digests):
             me = Caller(self._workspace.member(event["user"]), place, rights="manage")
             await self._backend.chat.command(me, COMMANDS["resume"], {"to": "channel"}, _unheard)
 

@@ -8,11 +8,12 @@ from typing import Any
 from bot.commands.arguments import MAX_QUERY
 from bot.commands.forms import LONGEST_TOPICS, as_options, digest_form, opened_with, parts_of_draft
 from bot.commands.request import Request
-from bot.commands.subscribing import MAX_SIZE
+from bot.commands.which_digest import MAX_NAME
 from bot.model.zones import parse_zone
 from bot.platforms import key_entry
+from bot.platforms.form_choices import COUNTS, DAYS, as_labelled, chosen_days
 from bot.platforms.slack.answering import Origin
-from bot.platforms.slack.render import Block, plain_text
+from bot.platforms.slack.render import Block, plain_section, plain_text
 from recommender import PaperowlError
 from recommender.sources import arxiv_category
 
@@ -20,7 +21,6 @@ FORM = "subscribe"
 DRAFT_FORM = "related"
 KEY_FORM = "key"
 
-_DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _LAYOUTS = {"thread": "Titles in one message, cards in its thread", "cards": "A message per paper"}
 _LONGEST_FIELD = 3000
 
@@ -30,9 +30,7 @@ def form(request: Request, origin: Origin) -> Block:
     schedule = now.schedule
     targets = {"channel": "This channel"} if caller.channel else {}
     targets["me"] = "Me, by direct message"
-    days = {day[:3].lower(): day for day in _DAYS}
-    chosen = [_option(*day) for n, day in enumerate(days.items()) if n in schedule.days]
-    counts = {str(n): str(n) for n in range(1, MAX_SIZE + 1)}
+    chosen = [_option(day, DAYS[day]) for day in chosen_days(schedule)]
     blocks = [
         _input("to", "Send it to", _choice("radio_buttons", targets, now.to)),
         _input(
@@ -49,11 +47,11 @@ def form(request: Request, origin: Origin) -> Block:
             "Days",
             {
                 "type": "multi_static_select",
-                "options": [_option(*day) for day in days.items()],
+                "options": [_option(*day) for day in DAYS.items()],
                 "initial_options": chosen,
             },
         ),
-        _input("count", "Papers", _choice("static_select", counts, str(now.size))),
+        _input("count", "Papers", _choice("static_select", COUNTS, str(now.size))),
         _input(
             "categories",
             "Only these arXiv categories",
@@ -62,6 +60,11 @@ def form(request: Request, origin: Origin) -> Block:
         ),
         _input("layout", "Layout", _choice("radio_buttons", _LAYOUTS, now.layout)),
     ]
+    if now.name:
+        blocks[0] = plain_section(f"Your digest “{now.name}”")[0]
+    else:
+        field, hint = _text("", "robotics") | {"max_length": MAX_NAME}, "Only for a further digest."
+        blocks.append(_input("name", "Name", field, hint, optional=True))
     state = {"origin": asdict(origin), "opened": opened_with(now)}
     return _modal(FORM, "Paper digest", "Save" if now.exists else "Subscribe", state, blocks)
 
@@ -94,7 +97,7 @@ def submitted(view: Block) -> tuple[Origin, dict[str, str]]:
     given = {name: _value(block[name]) for name, block in view["state"]["values"].items()}
     if view["callback_id"] == DRAFT_FORM:
         return Origin(**state["origin"]), {"text": " ".join(given.values())[:MAX_QUERY]}
-    return Origin(**state["origin"]), as_options(given, state.get("opened", ""))
+    return Origin(**state["origin"]), as_options(as_labelled(given), state.get("opened", ""))
 
 
 def mistakes(given: dict[str, str]) -> dict[str, str]:

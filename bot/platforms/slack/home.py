@@ -9,6 +9,7 @@ from bot.commands.request import Caller, Request
 from bot.commands.subscribing import describe
 from bot.delivery.sender import TryLater
 from bot.model.replies import OPEN_FORM, Button, Reply, command, line, plain, say, strong
+from bot.model.signals import with_signals
 from bot.platforms.backend import Backend
 from bot.platforms.slack.answering import Origin, Responder
 from bot.platforms.slack.render import DIVIDER, Block, blocks_of, plain_text, rich_text
@@ -34,7 +35,7 @@ class Home:
 
         def compose(request: Request) -> Reply:
             parts = {
-                name: _headed((turned or {}).get(name) or COMMANDS[name].handler(request), title)
+                name: _headed((turned or {}).get(name) or _listed(request, name), title)
                 for name, title in _LISTS.items()
             }
             parts["digests"] = [_header("📬 Your digests"), *_digests(request)]
@@ -80,6 +81,11 @@ class Home:
         return True
 
 
+def _listed(request: Request, name: str) -> Reply:
+    reply = COMMANDS[name].handler(request)
+    return with_signals(reply, request.store.signals.of(card.paper_id for card in reply.cards))
+
+
 def _headed(reply: Reply, title: str) -> list[Block]:
     """A list's first line becomes its header. ``title`` stands over an empty one."""
     if reply.cards and reply.lines:
@@ -89,17 +95,22 @@ def _headed(reply: Reply, title: str) -> list[Block]:
 
 def _digests(request: Request) -> list[Block]:
     member, subscriptions = request.caller.member, request.store.subscriptions
-    own = subscriptions.get(member)
+    own = subscriptions.at(member)
     channels = [s for s in subscriptions.owned_by(member) if s.place.is_channel]
-    if own:
-        blocks = blocks_of(Reply((line(strong("By direct message")), *describe(request, own))))
-    else:
-        blocks = blocks_of(say("You get no digest by direct message."))
-    button = Button("Change my digest" if own else "Set up my digest", OPEN_FORM)
-    blocks += blocks_of(Reply(buttons=(button,)))
-    for subscription in channels[:_DIGESTS_SHOWN]:
-        blocks += [DIVIDER, rich_text([{"type": "channel", "channel_id": subscription.place.id}])]
-        blocks += blocks_of(Reply(tuple(describe(request, subscription))))
+    blocks = [] if own else blocks_of(say("You get no digest by direct message."))
+    for digest in own:
+        title = line(strong("By direct message"), digest.name and f" · {digest.name}")
+        label = f"Change “{digest.name}”" if digest.name else "Change my digest"
+        change = Button(label, f"{OPEN_FORM} {digest.name}".strip())
+        blocks += blocks_of(Reply((title, *describe(request, digest)), buttons=(change,)))
+    if all(digest.name for digest in own):
+        start = Button("Set up another" if own else "Set up my digest", OPEN_FORM)
+        blocks += blocks_of(Reply(buttons=(start,)))
+    for digest in channels[:_DIGESTS_SHOWN]:
+        where = [{"type": "channel", "channel_id": digest.place.id}]
+        name = [{"type": "text", "text": f" · {digest.name}"}] if digest.name else []
+        blocks += [DIVIDER, rich_text(where + name)]
+        blocks += blocks_of(Reply(tuple(describe(request, digest))))
     more = len(channels) - _DIGESTS_SHOWN
     hint = (command("subscribe"), " in a channel starts or changes its digest.")
     return blocks + blocks_of(say(f"You have set up {more} more. " * (more > 0), *hint))

@@ -50,8 +50,9 @@ class Interactions:
         if chosen := action.get("selected_option"):  # A menu's option stands for a button.
             action = action | {"action_id": chosen["value"]}
         caller = await self._caller(origin, (body.get("channel") or {}).get("name", ""))
-        if action["action_id"] == OPEN_FORM:
-            await self._open_form(FORM, caller, origin, body["trigger_id"])
+        first_word, _, digest = action["action_id"].partition(" ")
+        if first_word == OPEN_FORM:
+            await self._open_form(FORM, caller, origin, body["trigger_id"], digest)
         elif action["action_id"].startswith(ASK_SECRET):
             await self._ask_for_key(origin, action["action_id"], body["trigger_id"])
         elif body.get("view"):
@@ -99,9 +100,11 @@ class Interactions:
             log.warning("The form could not be opened: %s", error)
             await Responder(self._web, origin)(say("The form did not open; press again."))
 
-    async def _open_form(self, name: str, caller: Caller, origin: Origin, trigger: str) -> None:
+    async def _open_form(
+        self, name: str, caller: Caller, origin: Origin, trigger: str, digest: str = ""
+    ) -> None:
         try:
-            request = Request(self._backend.services, caller)
+            request = Request(self._backend.services, caller, {"name": digest})
             view = (
                 await asyncio.to_thread(form, request, origin)
                 if name == FORM

@@ -1,6 +1,5 @@
 """Slack's Web API, with its failures in the terms that delivery uses."""
 
-import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -12,6 +11,7 @@ import aiohttp
 from slack_sdk.errors import SlackApiError, SlackRequestError
 from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
+from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt
 from yarl import URL
 
 from bot.delivery.pace import LAST
@@ -183,14 +183,23 @@ async def _content(answer: aiohttp.ClientResponse) -> bytes:
 
 async def patiently(attempt: Callable[[], Awaitable[T]]) -> T:
     """For an answer that somebody waits for: repeat, a few times, what surely did not happen."""
-    for _ in range(_TRIES - 1):
-        try:
-            return await attempt()
-        except TryLater as error:
-            if not error.not_sent or not 0 < error.after <= _LONGEST_PAUSE:
-                raise
-            await asyncio.sleep(error.after)
-    return await attempt()
+    retrying = AsyncRetrying(
+        retry=retry_if_exception(_is_worth_waiting_for),
+        wait=asked_pause,
+        stop=stop_after_attempt(_TRIES),
+        reraise=True,
+    )
+    return await retrying(attempt)
+
+
+def asked_pause(state: RetryCallState) -> float:
+    """The seconds that Slack asked for in refusing the last attempt, or 0."""
+    error = state.outcome and state.outcome.exception()
+    return error.after if isinstance(error, TryLater) else 0
+
+
+def _is_worth_waiting_for(error: BaseException) -> bool:
+    return isinstance(error, TryLater) and error.not_sent and 0 < error.after <= _LONGEST_PAUSE
 
 
 def silent_logger() -> logging.Logger:

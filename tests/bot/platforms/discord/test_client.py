@@ -300,3 +300,11 @@ async def test_status_does_not_count_a_digest_that_could_not_be_posted(bot):
     await bot.command("ann", "subscribe", "coral", where=closed)
 
     assert "not posted yet; 0 of its 5" in (await bot.command("ann", "status", where=closed)).text
+
+
+async def test_the_form_sets_and_keeps_a_monthly_digest_of_twenty(bot):
+    for changes in ({"topics": "coral", "days": ["mon", "monthly"], "count": ["20"]}, {}):
+        await bot.submit("ann", await bot.members["ann"].slash(bot.channel, "subscribe"), **changes)
+
+        (digest,) = bot.app.store.subscriptions.all()
+        assert (digest.size, digest.layout, digest.schedule.is_monthly) == (20, "thread", True)

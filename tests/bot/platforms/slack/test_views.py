@@ -1,5 +1,7 @@
+from bot.model.places import Place
 from tests.support.driver import cards, subjects
 from tests.support.papers import make_paper
+from tests.support.slack_standin import TEAM
 
 CORAL = make_paper("coral", 0)
 
@@ -132,3 +134,21 @@ async def test_a_full_home_is_within_the_limits(bot, slack):
 
     assert len(home.titles) == 10
     assert "set up 2 more" in home.text
+
+
+async def test_a_named_monthly_digest_of_twenty_is_set_up_and_changed_from_home(bot, slack):
+    ben, member = bot.users["ben"], Place("slack", TEAM, "member", bot.users["ben"])
+    await bot.command("ben", "subscribe", "glacier", to="me", count=1)
+    await bot.press("ben", await bot.home("ben"), "form")
+    filled = {"topics": "coral", "days": ["mon", "monthly"], "count": 20, "layout": "cards"}
+    await bot.answer(slack.submit(ben, name="Reef news", **filled))
+
+    home = await bot.home("ben")
+    await bot.press("ben", home, "form Reef news")
+    await bot.answer(slack.submit(ben, time="07:30"))
+
+    unnamed, named = bot.app.store.subscriptions.at(member)
+    assert "Reef news" in home.text
+    assert (unnamed.size, unnamed.schedule.at.hour) == (1, 9)
+    assert (named.size, named.layout, named.topics) == (20, "thread", ("coral",))
+    assert named.schedule.is_monthly and named.schedule.at.hour == 7
