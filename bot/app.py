@@ -59,6 +59,7 @@ class App:
             harvester=harvester,
             attention=Attention(settings, store, http, clock),
             outside=outside,
+            look_ups=look_ups,
             finder=Finder(store, index),
             resolver=Resolver(store, index, harvester, look_ups, settings.offline, outside),
             language_model=language_model,
@@ -69,7 +70,7 @@ class App:
         )
         reactions = Reactions(store, clock)
         dispatcher = Dispatcher(store, clock, reactions)
-        chat = Chat(self.services, dispatcher, look_ups)
+        chat = Chat(self.services, dispatcher)
         self.backend = Backend(self.services, chat, dispatcher, reactions)
 
     def platforms(self) -> list[Platform]:

@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from bot.catalogue.look_ups import LookUps
 from bot.catalogue.resolver import Unsure, by_id
 from bot.chat.conversation import Turn
 from bot.chat.failures import explain
@@ -39,12 +38,12 @@ _STILL_INDEXING = line("⏳ I am still indexing new papers, so lists may lack so
 class Chat:
     """Acknowledge first, then call this. ``respond`` is awaited once or twice."""
 
-    def __init__(self, services: Services, dispatcher: Dispatcher, look_ups: LookUps) -> None:
+    def __init__(self, services: Services, dispatcher: Dispatcher) -> None:
         self.services = services
         self.dispatcher = dispatcher
         self.counts: Counter[str] = Counter()
         self._limit = RateLimit(services.clock)
-        self._workers = Workers(look_ups)
+        self._workers = Workers(services.look_ups)
 
     def close(self) -> None:
         """Wait for the handlers that are running."""

@@ -12,6 +12,7 @@ from bot.catalogue.finder import Finder
 from bot.catalogue.harvest import Harvester
 from bot.catalogue.index import LiveIndex
 from bot.catalogue.language_model import LanguageModel
+from bot.catalogue.look_ups import LookUps
 from bot.catalogue.outside.gateway import Outside
 from bot.catalogue.picker import Picker
 from bot.catalogue.resolver import Resolver
@@ -45,6 +46,7 @@ class Services:
     harvester: Harvester
     attention: Attention
     outside: Outside
+    look_ups: LookUps
     finder: Finder
     resolver: Resolver
     picker: Picker
