@@ -16,8 +16,8 @@ from bot.chat.responses import SILENCE, to_command, to_text
 from bot.chat.running import press
 from bot.chat.workers import Workers, server_of
 from bot.commands.details import choose_among
-from bot.commands.group import SHARE
 from bot.commands.request import Caller, Command, Option, Request, Services, Upload, Value
+from bot.commands.sharing import SHARE
 from bot.delivery.dispatcher import Dispatcher
 from bot.model.errors import Refusal, StoreError
 from bot.model.places import Place
