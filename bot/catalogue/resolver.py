@@ -7,7 +7,9 @@ from rapidfuzz import fuzz
 from bot.catalogue.harvest import Harvester
 from bot.catalogue.index import LiveIndex
 from bot.catalogue.look_ups import LookUps
+from bot.catalogue.outside.citations import with_identifier
 from bot.catalogue.outside.gateway import Outside
+from bot.catalogue.outside.search import with_title
 from bot.model.errors import Refusal
 from bot.model.places import Place
 from bot.model.replies import command
@@ -20,13 +22,15 @@ from recommender.sources import SourceError
 _ID = "id:"
 _CANDIDATES = 15
 _TITLES_READ = 200
+_TITLE_WORDS = 3
+"""Fewer words are more likely a part of a title that is here than the whole of one that is not."""
 
 
 class Unsure(Refusal):
     """No one paper has the title given. ``candidates`` are the closest, the best first."""
 
-    def __init__(self, text: str, candidates: list[Paper]) -> None:
-        self.text, self.candidates = text, candidates
+    def __init__(self, text: str, candidates: list[Paper], notes: tuple[str, ...] = ()) -> None:
+        self.text, self.candidates, self.notes = text, candidates, notes
         said = "Several papers match" if len(candidates) > 1 else "No paper here is titled"
         super().__init__(f"{said} “{shorten(text, 80)}”; give the whole title of one.")
 
@@ -34,6 +38,10 @@ class Unsure(Refusal):
 def by_id(paper_id: str) -> str:
     """Text that names this record alone, even if its id looks like a number or a shared DOI."""
     return _ID + paper_id
+
+
+def names_by_id(text: str) -> bool:
+    return text.startswith(_ID)
 
 
 class Resolver:
@@ -44,7 +52,7 @@ class Resolver:
         harvester: Harvester,
         look_ups: LookUps,
         offline: bool,
-        outside: Outside | None = None,
+        outside: Outside,
     ) -> None:
         self._outside = outside
         self._look_ups = look_ups
@@ -72,12 +80,9 @@ class Resolver:
         named = self.named(text, viewer)
         if len(named) == 1:
             return named[0]
-        if candidates := named or self._resembling(text, viewer):
-            raise Unsure(text, candidates[:_CANDIDATES])
-        raise Refusal(
-            f"No paper here has a title like “{shorten(text, 80)}”; give a link, or try ",
-            *(command("search"), "."),
-        )
+        if named:
+            raise Unsure(text, named[:_CANDIDATES])
+        return self._from_outside(text, self._resembling(text, viewer))
 
     def stored(self, paper_id: str, viewer: Place | None) -> Paper:
         """The paper behind a button or a list's number."""
@@ -112,15 +117,35 @@ class Resolver:
             raise Refusal(f"{absent}, and OpenReview needs a login; give its arXiv link or title.")
         if self._offline:
             raise Refusal(f"{absent}, and I am set to work offline; try its title.")
+        failure = "its own service does not know it; check the link."
         try:
             with self._look_ups.place():
                 paper_id = self._harvester.look_up(identifier, None, patient=False)
         except SourceError as error:
-            raise Refusal(f"{absent}, and looking it up failed: {error}") from error
+            paper_id, failure = None, f"looking it up failed: {error}"
         if paper_id is None:
-            raise Refusal(f"{absent}, and its own service does not know it; check the link.")
+            if paper := with_identifier(self._outside, identifier):
+                return paper
+            raise Refusal(f"{absent}, and {failure}")
         self._index.refresh()
         return self._papers.visible([paper_id], viewer)[paper_id]
+
+    def _from_outside(self, text: str, resembling: list[Paper]) -> Paper:
+        """Only a whole title that one paper has is taken. A single word may be meant as a topic."""
+        words = len(fold(text).split())
+        if resembling and words < _TITLE_WORDS:
+            raise Unsure(text, resembling)
+        exact, near, reach = with_title(self._outside, text)
+        if len(exact) == 1 and words > 1:
+            return exact[0]
+        if candidates := exact or list({p.id: p for p in [*resembling, *near]}.values()):
+            raise Unsure(text, candidates[:_CANDIDATES], reach.notes)
+        nor = "".join(f" or in {name}" for name in reach.answered)
+        raise Refusal(
+            f"No paper here{nor} has a title like “{shorten(text, 80)}”; give a link, or try ",
+            *(command("search"), "."),
+            *(f" {said}" for said in reach.notes),
+        )
 
     def _resembling(self, text: str, viewer: Place | None) -> list[Paper]:
         found = self._papers.with_title_words(text, viewer, _CANDIDATES)

@@ -5,14 +5,16 @@ from dataclasses import replace
 
 from bot.catalogue.resolver import Unsure
 from bot.catalogue.summaries import NOT_STATED
+from bot.commands import citing
 from bot.commands.lists import also_learns, as_file, rating_buttons, show, taught_by
+from bot.commands.outside_marks import credited, outside_labels
 from bot.commands.request import PAPER, Actions, Command, Request
 from bot.model.cards import authors_of, card, full_card, title_link
 from bot.model.picks import Pick
 from bot.model.replies import Button, Line, Reply, Span, line, link, strong
+from bot.model.signals import known_code
 from recommender import Paper
 from recommender.formats import write
-from recommender.papers.code import code_link
 from recommender.papers.text import shorten
 
 _INLINE_BIBTEX = 1200
@@ -23,9 +25,12 @@ def paper(request: Request, public: bool = True) -> Reply:
     if len(names) > 1:
         picks = [Pick(found) for found in request.papers()]
         return show(request, [line(strong("The papers that you named"))], picks)
-    found, is_guess = resolver.closest(names[0], request.viewer)
-    if is_guess:
-        return replace(whole(request, found, False), lines=(only_closest(names[0]),))
+    try:
+        found = resolver.resolve(names[0], request.viewer)
+    except Unsure as unsure:
+        if len(unsure.candidates) > 1:
+            raise
+        return replace(whole(request, unsure.candidates[0], False), lines=_doubts(unsure))
     reply = whole(request, found, public and bool(request.store.papers.visible([found.id], None)))
     # A terminal has no buttons to put it behind.
     return replace(reply, code=_bibtex(found)) if request.caller.local else reply
@@ -43,7 +48,9 @@ def whole(request: Request, found: Paper, public: bool, context: str = "me") -> 
     )
     taught = None if public else taught_by(request, context)
     footer = line(also_learns(request, taught)) if taught else ()
-    more = (Button("Similar", f"similar {found.id}"), _citing(found))
+    if service := request.store.outside.among([found.id]).get(found.id):
+        footer = line("🌐 From ", *credited([service]), ". ", *footer)
+    more = (Button("Similar", f"similar {found.id}"), *citing.buttons(found), _bibtex_button(found))
     return Reply(cards=(shown,), footer=footer, buttons=more, private=not public)
 
 
@@ -77,10 +84,15 @@ def authors(request: Request, papers: Sequence[Paper]) -> Reply:
 
 def code(request: Request, papers: Sequence[Paper]) -> Reply:
     def said(found: Paper) -> tuple[str | Span, ...]:
-        if url := code_link(found):
-            return ": code at ", link(url.removeprefix("https://"), url)
-        return (": its abstract has no link to code. The full paper may.",)
+        url, is_guess = known_code(found, known.get(found.id))
+        if not url:
+            return (": I know no link to code. The full paper may have one.",)
+        place = link(url.removeprefix("https://"), url)
+        if is_guess:
+            return ": Hugging Face guesses that its code is at ", place, "; that is unconfirmed."
+        return ": code at ", place
 
+    known = request.store.signals.of(found.id for found in papers)
     return Reply(tuple(line(title_link(found), *said(found)) for found in papers))
 
 
@@ -95,7 +107,7 @@ def summary(request: Request, papers: Sequence[Paper]) -> Reply:
     return Reply(
         cards=(replace(shown, buttons=_ratings(request, found, public)),),
         footer=line(note if found.abstract else "I have no abstract of this paper."),
-        buttons=(Button("Abstract", f"paper {found.id}", word="abstract"), _citing(found)),
+        buttons=(Button("Abstract", f"paper {found.id}", word="abstract"), _bibtex_button(found)),
     )
 
 
@@ -115,9 +127,14 @@ def answer(request: Request, found: Paper, question: str) -> Reply:
 
 def choose_among(request: Request, unsure: Unsure) -> Reply:
     """Nothing has been done. The candidates are numbered, to be named or rated."""
+    labels = outside_labels(request.store, unsure.candidates)
+    picks = [Pick(found, label=labels.get(found.id, "")) for found in unsure.candidates]
+    return show(request, _doubts(unsure), picks, teaches=request.caller.channel)
+
+
+def _doubts(unsure: Unsure) -> tuple[Line, ...]:
     said = unsure.line if len(unsure.candidates) > 1 else only_closest(unsure.text)
-    picks = [Pick(candidate) for candidate in unsure.candidates]
-    return show(request, [said], picks, teaches=request.caller.channel)
+    return said, *map(line, unsure.notes)
 
 
 def _ratings(
@@ -130,7 +147,7 @@ def _ratings(
     return rating_buttons(found.id, context, given)
 
 
-def _citing(found: Paper) -> Button:
+def _bibtex_button(found: Paper) -> Button:
     return Button("BibTeX", f"cite {found.id}", word="bibtex")
 
 
@@ -138,5 +155,8 @@ def _bibtex(found: Paper) -> str:
     return write([replace(found, abstract="", keywords=(), categories=())], "bibtex").strip()
 
 
-COMMANDS = (Command("paper", "A paper's abstract, links and BibTeX", paper, (PAPER,), public=True),)
-ACTIONS: Actions = {"paper": paper_pressed, "cite": cite_pressed}
+COMMANDS = (
+    Command("paper", "A paper's abstract, links and BibTeX", paper, (PAPER,), public=True),
+    *citing.COMMANDS,
+)
+ACTIONS: Actions = {"paper": paper_pressed, "cite": cite_pressed, **citing.ACTIONS}

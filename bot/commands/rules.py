@@ -1,16 +1,21 @@
-"""follow and mute: authors and phrases that always come, or never."""
+"""follow and mute: authors, phrases and citations that always come, or never."""
 
 import re
+from dataclasses import replace
 from functools import partial
 
+from bot.catalogue.citers import what_is_cited
+from bot.commands import citation_rules
 from bot.commands.proposals import propose
 from bot.commands.request import TO, Command, Option, Request, whom, whose
 from bot.commands.undo import undoably
+from bot.digests import citation_alerts
 from bot.model.errors import Refusal
 from bot.model.places import Place
 from bot.model.replies import Line, Reply, command, counted, line, say, strong
 from bot.store.conversations import Call
 from bot.store.interests import Action, Rule
+from bot.store.watches import WATCHED_KINDS
 from recommender.papers.names import display_name, same_person
 from recommender.papers.text import fold, shorten
 
@@ -25,15 +30,23 @@ def add(action: Action, request: Request) -> Reply:
     if question := ask_which_author(action, request):
         return question
     wanted = rules_meant(action, request)
-    return undoably(request, place, partial(_add, request, place, wanted))
+    reply = undoably(request, place, partial(_add, request, place, wanted))
+    if wanted[0].kind in WATCHED_KINDS:
+        citation_alerts.begin(request.services.outside, place, request.now)
+    return reply
 
 
 def rules_meant(action: Action, request: Request) -> list[Rule]:
-    return [_rule(action, request, text) for text in _items(request)]
+    return _citations(action, request) or [_rule(action, request, t) for t in _items(request)]
 
 
 def effect(place: Place, rule: Rule, tense: str = "") -> Line:
     """What a rule does or, with the tense "will ", would do."""
+    if rule.kind in WATCHED_KINDS:
+        does = "will come" if tense else "come"
+        return line(
+            "New papers that cite ", strong(what_is_cited(rule)), f" {does} to {whom(place)}."
+        )
     what = "by" if rule.kind == "author" else "that mention"
     follows = ("New papers", "will always be in" if tense else "are always in")
     which, does = follows if rule.action == "follow" else ("Papers", f"{tense}stay out of")
@@ -44,7 +57,7 @@ def effect(place: Place, rule: Rule, tense: str = "") -> Line:
 
 def ask_which_author(action: Action, request: Request) -> Reply | None:
     """A surname alone would match the word, and none of the people who have it."""
-    items = _items(request)
+    items = [] if _citations(action, request) else _items(request)
     for at, text in enumerate(items):
         if not (authors := _authors_called(request, text)):
             continue
@@ -84,7 +97,7 @@ def rules_to_drop(action: Action, request: Request) -> list[Rule]:
     rules = [rule for rule in request.store.interests.rules(place) if rule.action == action]
 
     def matching(text: str) -> list[Rule]:
-        return [rule for rule in rules if fold(rule.text) == fold(text)] or [
+        return [rule for rule in rules if fold(text) in map(fold, _spellings(rule))] or [
             rule
             for rule in rules
             if rule.kind == "author"
@@ -92,6 +105,8 @@ def rules_to_drop(action: Action, request: Request) -> list[Rule]:
         ]
 
     whole = request.text("who")
+    if len(matching(whole)) != 1 and (watched := citation_rules.to_unfollow(request, rules)):
+        return watched
     items = [whole] if len(matching(whole)) == 1 else _split(whole)
     for text in items:
         if len(found := matching(text)) != 1:
@@ -102,7 +117,17 @@ def rules_to_drop(action: Action, request: Request) -> list[Rule]:
 
 
 def named(rule: Rule) -> str:
+    if rule.kind in WATCHED_KINDS:
+        return f"citations of {what_is_cited(rule)}"
     return rule.text if rule.kind == "author" else f"“{rule.text}”"
+
+
+def _spellings(rule: Rule) -> tuple[str, ...]:
+    return (what_is_cited(rule), named(rule)) if rule.kind in WATCHED_KINDS else (rule.text,)
+
+
+def _citations(action: Action, request: Request) -> list[Rule]:
+    return citation_rules.to_follow(request) if action == "follow" else []
 
 
 def _add(request: Request, place: Place, wanted: list[Rule]) -> Reply:
@@ -114,21 +139,30 @@ def _add(request: Request, place: Place, wanted: list[Rule]) -> Reply:
         raise Refusal(f"Up to {MAX_RULES} follows and mutes are allowed; remove one first.")
     request.store.interests.change_rules(place, replaced, wanted)
     said = []
-    for rule in wanted:
+    for rule in wanted[:_AT_ONCE]:
         said.append(effect(place, rule))
         if rule.kind == "author":
             papers = request.store.papers.ids_by_author(rule.text)
             said.append(line(f"The catalogue has {counted(len(papers), 'paper')} by that name."))
-        elif not request.text("kind") and rule.text.istitle() and _is_name(rule.text):
+        elif (
+            rule.kind == "phrase"
+            and not request.text("kind")
+            and rule.text.istitle()
+            and _is_name(rule.text)
+        ):
             said.append(line("I know no author of that name. If it is one, add kind:author."))
+    if len(wanted) > _AT_ONCE:
+        said.append(line(f"The same goes for {len(wanted) - _AT_ONCE} more."))
     for old in (old for old in alike if old.action != wanted[0].action):
         now = (
             "is no longer muted" if old.action == "mute" else "stays followed, for when you unmute"
         )
         said.append(line(f"{named(old)} {now}."))
-    if wanted[0].action == "follow" and request.store.subscriptions.get(place) is None:
+    if wanted[0].action == "follow" and not request.store.subscriptions.at(place):
         start = command(f"subscribe to:{'channel' if place.is_channel else 'me'}")
-        said.append(line(f"There is no digest for {whom(place)} yet; ", start, " starts one."))
+        meanwhile = ", so they come as messages" * (wanted[0].kind in WATCHED_KINDS)
+        lacks = f"There is no digest for {whom(place)} yet{meanwhile}; "
+        said.append(line(lacks, start, " starts one."))
     return Reply(tuple(said))
 
 
@@ -180,15 +214,18 @@ def _is_name(text: str) -> bool:
 
 _WHO = Option("who", "Authors or phrases, separated by commas", required=True, positional=True)
 _KIND = Option("kind", "Say which it is, if I guess wrong", choices=("author", "phrase"))
+_FOLLOWED = replace(
+    _WHO, help="Authors or phrases, separated by commas, or a paper's link or title"
+)
 
 COMMANDS = (
     Command(
         "follow",
-        "Always get new papers by an author, or with a phrase",
+        "Always get new papers by an author, with a phrase, or that cite a paper",
         partial(add, "follow"),
-        (_WHO, _KIND, TO),
+        (_FOLLOWED, replace(_KIND, choices=(*_KIND.choices, "paper")), TO),
     ),
-    Command("unfollow", "Stop following", partial(drop, "follow"), (_WHO, TO)),
+    Command("unfollow", "Stop following", partial(drop, "follow"), (_FOLLOWED, TO)),
     Command(
         "mute",
         "Never get papers by an author, or with a phrase",

@@ -1,18 +1,27 @@
 """search and related."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
+from bot.catalogue.outside.search import widen
 from bot.catalogue.related import related_work
 from bot.commands.lists import LENGTH, keep, show
+from bot.commands.outside_marks import credited, outside_labels
 from bot.commands.request import Command, Option, Request
 from bot.model.errors import Refusal
 from bot.model.picks import Pick, joined
 from bot.model.query import Query
 from bot.model.replies import Button, Line, Reply, command, counted, line, say, strong
+from bot.store import Store
 from recommender import Hit
 from recommender.papers.text import shorten
 
 _SHORTEST_DRAFT = 3
+_ORDERS = {
+    "original": " · the likely original first",
+    "classic": " · classics first",
+    "most cited": " · most cited first",
+}
 
 
 def search(request: Request) -> Reply:
@@ -20,22 +29,28 @@ def search(request: Request) -> Reply:
 
 
 def check_searchable(query: object) -> Query:
-    if not isinstance(query, Query) or query == Query(without=query.without):
+    if not isinstance(query, Query) or query == Query(without=query.without, prefer=query.prefer):
         raise Refusal("Say what to look for, as in ", command("search sparse autoencoders"), ".")
     return query
 
 
 def answer(request: Request, query: Query) -> Reply:
     found = request.services.finder.search_or_mend(query, LENGTH)
+    found, reach = widen(request.services.outside, query, found, LENGTH)
+    notes = list(map(line, reach.notes))
     if not found.hits:
-        return _nothing(request, query)
-    heading, mended = [understood(query)], strong(shorten(found.correction, 120))
+        reply = _nothing(request, query, reach.answered)
+        return replace(reply, lines=(*reply.lines, *notes))
+    order = _ORDERS[query.prefer] if query.prefer and reach.answered else ""
+    heading, mended = [line(*understood(query), order)], strong(shorten(found.correction, 120))
     if found.corrected:
         filters = "".join(f" · {name}" for name in query.filters())
         heading = [line(f"🔎 Nothing for “{shorten(query.text, 120)}”; showing ", mended, filters)]
     elif found.correction:
         heading.append(line("Did you mean ", mended, "?"))
-    return show(request, heading, _picks(found.hits), query=query)
+    if services := request.store.outside.among(hit.paper.id for hit in found.hits).values():
+        heading.append(line("🌐 With papers from ", *credited(services), "."))
+    return show(request, [*heading, *notes], marked(request.store, found.hits), query=query)
 
 
 def understood(query: Query) -> Line:
@@ -46,15 +61,17 @@ def understood(query: Query) -> Line:
     return line("🔎 ", subject, *(f" · {name}" for name in query.filters()))
 
 
-def _nothing(request: Request, query: Query) -> Reply:
+def _nothing(request: Request, query: Query, asked: Sequence[str]) -> Reply:
     """The papers that fail a filter are offered, not shown, since they were not asked for."""
     rest = request.services.finder.loosen(query, LENGTH)
     if rest is None:
         if not query.text:
             return say("The catalogue has no paper ", strong(joined(*query.filters())), ".")
-        asked = shorten(query.text, 120)
-        return say(f"No paper in the catalogue matches “{asked}”. Try fewer or other words.")
-    _, token = keep(request, [understood(rest.query)], _picks(rest.hits), query=rest.query)
+        words = shorten(query.text, 120)
+        nor = f", nor in {' or '.join(asked)}" if asked else ""
+        return say(f"No paper in the catalogue matches “{words}”{nor}. Try fewer or other words.")
+    picks = marked(request.store, rest.hits)
+    _, token = keep(request, [understood(rest.query)], picks, query=rest.query)
     many = (
         f"{LENGTH} or more papers" if len(rest.hits) == LENGTH else counted(len(rest.hits), "paper")
     )
@@ -75,12 +92,13 @@ def related(request: Request) -> Reply:
     if not hits:
         return say("No paper in the catalogue is close to that text.")
     heading = line("🔗 ", strong("Related work"), " for your text, which I have not stored")
-    return show(request, [heading], _picks(hits))
+    return show(request, [heading], marked(request.store, hits))
 
 
-def _picks(hits: Sequence[Hit]) -> list[Pick]:
-    """Without reasons, which would only repeat what was asked."""
-    return [Pick(hit.paper) for hit in hits]
+def marked(store: Store, hits: Sequence[Hit]) -> list[Pick]:
+    """Labelled if from outside, and without reasons, which would only repeat what was asked."""
+    labels = outside_labels(store, [hit.paper for hit in hits])
+    return [Pick(hit.paper, label=labels.get(hit.paper.id, "")) for hit in hits]
 
 
 SEARCH = Command(

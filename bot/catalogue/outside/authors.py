@@ -5,7 +5,7 @@ from dataclasses import replace
 from bot.catalogue.outside.citations import COUNTS_KEPT
 from bot.catalogue.outside.gateway import Outside, united
 from bot.catalogue.outside.inquiry import Inquiry
-from bot.catalogue.outside.search import Reach
+from bot.catalogue.outside.reach import Reach, missing
 from bot.model.places import Place
 from recommender import Paper
 from recommender.papers.merging import title_keys
@@ -44,7 +44,11 @@ def works_of(
         )
         indexed = indexed + further.given.get(openalex.SERVICE, Works()).found
         answers = replace(answers, failures=answers.failures | further.failures)
-    return indexed, _not_among(indexed, bare), Reach.of(answers)
+    return (
+        indexed,
+        _not_among(indexed, bare),
+        Reach(tuple(answers.given), missing(answers.failures.values())),
+    )
 
 
 def papers_of(outside: Outside, id_: str, member: Place) -> tuple[list[Paper], Reach]:

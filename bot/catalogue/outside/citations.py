@@ -7,7 +7,8 @@ from typing import Literal
 
 from bot.catalogue.outside.gateway import Outside, citations_of, index_of, united
 from bot.catalogue.outside.inquiry import Inquiry
-from bot.catalogue.outside.search import Reach, searched
+from bot.catalogue.outside.reach import Reach, missing
+from bot.catalogue.outside.search import searched
 from bot.model.query import Query
 from recommender import Hit, Paper
 from recommender.papers.merging import same_paper
@@ -27,11 +28,9 @@ _NAMES_TRIED = 3
 class Linked:
     hits: list[Hit]
     """Those that suit the taste are ``relevant``, and have reasons."""
-    read: int
     total: int
     reach: Reach
-    is_known: bool
-    """Whether any service has the paper itself."""
+    """Only the services that have the paper itself count as having answered."""
 
 
 def linked(outside: Outside, paper: Paper, direction: Direction, taste: Taste | None) -> Linked:
@@ -55,13 +54,22 @@ def linked(outside: Outside, paper: Paper, direction: Direction, taste: Taste | 
     ranked = _by_taste(outside, works, taste)[:_SHOWN]
     papers = outside.keep([work for work, _ in ranked])
     hits = {p.id: replace(hit, paper=p) for p, (_, hit) in zip(papers, ranked, strict=True)}
-    cut = {
-        name: f"{name} sent only a part of its list; try again later."
-        for name, works in answers.given.items()
-        if works.is_cut
-    }
-    reach = Reach(tuple(name for name in answers.given if name in own), answers.failures | cut)
-    return Linked(list(hits.values()), len(works), total, reach, bool(own))
+    cut = [f"{name} broke off its list" for name, works in answers.given.items() if works.is_cut]
+    answered = tuple(name for name in answers.given if name in own)
+    reach = Reach(answered, missing([*answers.failures.values(), *cut]))
+    return Linked(list(hits.values()), total, reach)
+
+
+def with_identifier(outside: Outside, identifier: str) -> Paper | None:
+    """For when the identifier's own service has failed, or does not have it."""
+    if not outside.may_search:
+        return None
+    bare = Paper("", "", identifiers=(identifier,))
+    answers = outside.ask(lambda inquiry: identified(inquiry, bare))
+    for work in united(filter(None, answers.given.values())):
+        if identifier in work.paper.identifiers:
+            return outside.keep([work])[0]
+    return None
 
 
 def identified(inquiry: Inquiry, paper: Paper) -> Work | None:

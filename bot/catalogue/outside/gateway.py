@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
+from datetime import date
+from functools import lru_cache
 from typing import Generic, TypeVar
 
 from bot.catalogue.index import LiveIndex
@@ -52,6 +54,11 @@ class Outside:
         self._services = services(settings)
         self._http = http
         self._look_ups = look_ups
+        self._period = lru_cache(1)(lambda _revision: store.outside.period())
+
+    def period(self) -> tuple[date, date] | None:
+        """What the catalogue covers without any of this."""
+        return self._period(self.index.revision)
 
     def ask(
         self,
@@ -61,7 +68,8 @@ class Outside:
         background: bool = False,
     ) -> Answers[T]:
         """Put a question to some services at once. It is over by the deadline."""
-        server, answers = BACKGROUND if background else self._look_ups.server.get(), Answers[T]()
+        server = BACKGROUND if background else self._look_ups.server.get()
+        answers: Answers[T] = Answers()
         with ExitStack() as held:
             deadline = None
             with suppress(SourceError):

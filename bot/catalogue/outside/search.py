@@ -1,6 +1,6 @@
 """Searching beyond the catalogue, and merging that with its own hits."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from datetime import timedelta
 from math import log10
 
@@ -8,8 +8,9 @@ from rapidfuzz import fuzz
 
 from bot.catalogue.finder import Found
 from bot.catalogue.outside.floor import Subject, passes_filters
-from bot.catalogue.outside.gateway import Answers, Outside, citations_of, index_of, united
+from bot.catalogue.outside.gateway import Outside, citations_of, index_of, united
 from bot.catalogue.outside.inquiry import Inquiry
+from bot.catalogue.outside.reach import Reach, of_search
 from bot.model.query import Query
 from recommender import Hit, Paper
 from recommender.papers.text import fold
@@ -28,20 +29,6 @@ _AS_NAME = 2.0
 _LAST_RANKED = -0.5
 
 
-@dataclass(frozen=True, slots=True)
-class Reach:
-    """How far beyond the catalogue an answer has looked."""
-
-    answered: tuple[str, ...] = ()
-    failures: dict[str, str] = field(default_factory=dict)
-    falls_short: bool = False
-    """Whether older papers were needed, and no service has been heard."""
-
-    @classmethod
-    def of(cls, answers: Answers[Works]) -> "Reach":
-        return cls(tuple(answers.given), answers.failures, falls_short=not answers.given)
-
-
 def widen(outside: Outside, query: Query, found: Found, limit: int) -> tuple[Found, Reach]:
     """The catalogue's answer, with outside papers if it has too little or older work is wanted."""
     subject, local = Subject(query.text), [] if found.corrected else found.hits
@@ -55,7 +42,7 @@ def widen(outside: Outside, query: Query, found: Found, limit: int) -> tuple[Fou
     if not (_may_send(outside, query.text) and not query.categories and not query.decision):
         is_short = bool(query.text) and len(found.hits) < enough
         hits = _by_citations(outside, query, found.hits) if query.prefer else found.hits
-        return replace(found, hits=hits), Reach(falls_short=needs_older or is_short)
+        return replace(found, hits=hits), of_search(outside) if needs_older or is_short else Reach()
     if not needs_older and sum(subject.is_in(hit.paper) for hit in own) >= enough:
         return found, Reach()
 
@@ -82,26 +69,26 @@ def widen(outside: Outside, query: Query, found: Found, limit: int) -> tuple[Fou
         titled = [hit for hit in further if subject.is_title_of(hit.paper)]
         close = [hit for hit in own if subject.is_in(hit.paper)]
         hits = _once([*titled, *close, *further, *local]) if further else local
-    return Found(hits[:limit], "" if further else found.correction) if hits else found, Reach.of(
-        answers
-    )
+    merged = Found(hits[:limit], "" if further else found.correction) if hits else found
+    return merged, of_search(outside, answers.given, answers.failures.values())
 
 
 def with_title(outside: Outside, title: str) -> tuple[list[Paper], list[Paper], Reach]:
     """The papers that have exactly this title or else those that nearly do, most cited first."""
     if not _may_send(outside, title):
-        return [], [], Reach(falls_short=True)
+        return [], [], of_search(outside)
     subject, answers = Subject(title), outside.ask(lambda inquiry: searched(inquiry, Query(title)))
     works = united(work for works in answers.given.values() for work in works.found)
     works.sort(key=citations_of, reverse=True)
+    reach = of_search(outside, answers.given, answers.failures.values())
     if exact := [work for work in works if subject.is_title_of(work.paper)]:
-        return _kept(outside, exact), [], Reach.of(answers)
+        return _kept(outside, exact), [], reach
     near = [
         work
         for work in works
         if subject.is_name_of(work.paper) or _nearly(fold(title), fold(work.paper.title))
     ]
-    return [], _kept(outside, near), Reach.of(answers)
+    return [], _kept(outside, near), reach
 
 
 def searched(inquiry: Inquiry, query: Query) -> Works:

@@ -38,7 +38,7 @@ def check(
     authored: list[Work] = []
     if paper is None:
         authored, _, reach = works_of(outside, watch.subject, background)
-        if openalex.SERVICE in reach.failures:
+        if openalex.SERVICE not in reach.answered:
             return watch, [], now + _RETRY
 
     def question(inquiry: Inquiry) -> tuple[list[Work], list[Work]]:

@@ -1,0 +1,33 @@
+"""How far beyond the catalogue an answer has looked, and what it therefore lacks."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from bot.catalogue.outside.gateway import Outside
+
+
+@dataclass(frozen=True, slots=True)
+class Reach:
+    answered: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    """Sentences to show with the answer."""
+
+
+def missing(failures: Iterable[str]) -> tuple[str, ...]:
+    """One line for all, without the remedies, which are the operator's."""
+    causes = [failure.partition(";")[0].rstrip(".") for failure in failures]
+    whose = "Its" if len(causes) == 1 else "Their"
+    return (f"⚠️ {'. '.join(causes)}. {whose} papers are missing here.",) if causes else ()
+
+
+def of_search(
+    outside: Outside, answered: Iterable[str] = (), failures: Iterable[str] = ()
+) -> Reach:
+    """If no service was heard, it says what period the catalogue covers."""
+    if names := tuple(answered):
+        return Reach(names, missing(failures))
+    covered = "recent conferences"
+    if period := outside.period():
+        covered = " to ".join(dict.fromkeys(f"{day.day} {day:%b %Y}" for day in period))
+    said = f"I searched only my catalogue, which covers {covered} and has little older work."
+    return Reach((), (*missing(failures), said))

@@ -1,0 +1,22 @@
+"""Saying which papers came from outside, and naming the services."""
+
+from collections.abc import Iterable
+
+from bot.model.replies import Span, link
+from bot.store import Store
+from recommender import Paper
+from recommender.sources import semantic_scholar
+
+
+def outside_labels(store: Store, papers: Iterable[Paper]) -> dict[str, str]:
+    services = store.outside.among(paper.id for paper in papers)
+    return {id_: f"🌐 From {service}" for id_, service in services.items()}
+
+
+def credited(names: Iterable[str]) -> list[str | Span]:
+    """The services' names, joined by "and"."""
+    spans = (
+        link(name, semantic_scholar.HOME if name == semantic_scholar.SERVICE else "")
+        for name in sorted(set(names))
+    )
+    return [part for span in spans for part in (" and ", span)][1:]
