@@ -1,11 +1,12 @@
 """search, similar, recommend and status, for people and for scripts."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from typing import Any
 
 from bot.app import App
+from bot.catalogue.outside.search import widen
 from bot.catalogue.resolver import Unsure
 from bot.chat.conversation import catalogue_context
 from bot.chat.interpret import read_query
@@ -14,7 +15,7 @@ from bot.commands.arguments import MAX_QUERY, check_length
 from bot.commands.catalogue_status import catalogue_status
 from bot.commands.details import only_closest
 from bot.commands.reception import operator_facts, operator_status
-from bot.commands.searching import check_searchable
+from bot.commands.searching import check_searchable, marked
 from bot.model.cards import below_the_floor, card, main_link
 from bot.model.errors import Refusal
 from bot.model.picks import Pick, pick
@@ -29,10 +30,13 @@ def search(call: Invocation, text: str, limit: int, as_json: bool) -> None:
     with _opened(call) as app:
         query = check_searchable(read_query(text, catalogue_context(app.services)))
         found = app.services.finder.search_or_mend(query, limit)
+        found, reach = widen(app.services.outside, query, found, limit)
+        for note in reach.notes:
+            tell(note)
         if found.correction:
             said = "Showing results for" if found.corrected else "Did you mean"
             tell(f"{said}: {found.correction}")
-        _print(app, as_json, found.hits, lambda hit: Pick(hit.paper))
+        _print(app, as_json, found.hits, marked(app.store, found.hits))
 
 
 def similar(call: Invocation, paper: str, limit: int, as_json: bool) -> None:
@@ -88,13 +92,12 @@ def _resolve(app: App, text: str) -> str:
     return paper.id
 
 
-def _print(
-    app: App, as_json: bool, hits: Sequence[Hit], shown: Callable[[Hit], Pick] = pick
-) -> None:
+def _print(app: App, as_json: bool, hits: Sequence[Hit], picks: Sequence[Pick] = ()) -> None:
     if as_json:
         print(json.dumps([_as_json(hit) for hit in hits], indent=1, ensure_ascii=False))
     elif hits:
-        cards = tuple(replace(card(shown(hit)), number=n) for n, hit in enumerate(hits, 1))
+        shown = enumerate(picks or map(pick, hits), 1)
+        cards = tuple(replace(card(choice), number=number) for number, choice in shown)
         signals = app.store.signals.of(hit.paper.id for hit in hits)
         reply = with_signals(Reply(tuple(below_the_floor(hits)), cards), signals)
         print(Screen.of_stdout().render(reply))
