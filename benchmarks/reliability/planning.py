@@ -83,12 +83,16 @@ async def measure(checkout: Path, home: Path, options: argparse.Namespace) -> Re
     async with DiscordStandIn(FakeClock()) as discord:
         channels, log = add_channels(discord), home / "bot.log"
         discord.now = SharedClock(load.DUE)
-        environment = discord.environment | unreachable_variables() | {
-            "PYTHONPATH": str(checkout),
-            "PAPEROWL_HOME": str(home),
-            "PAPEROWL_OFFLINE": "1",
-            "PAPEROWL_ENCODER": "off",
-        }
+        environment = (
+            discord.environment
+            | unreachable_variables()
+            | {
+                "PYTHONPATH": str(checkout),
+                "PAPEROWL_HOME": str(home),
+                "PAPEROWL_OFFLINE": "1",
+                "PAPEROWL_ENCODER": "off",
+            }
+        )
         arguments = [sys.executable, "-c", _SERVE, str(load.DUE.timestamp() - time.time())]
         with log.open("w") as output:
             bot = psutil.Popen(arguments, cwd=home, env=environment, stdout=output, stderr=output)
@@ -111,7 +115,9 @@ async def measure(checkout: Path, home: Path, options: argparse.Namespace) -> Re
             bot.wait()
     assert "Traceback" not in log.read_text(), log.read_text()
     cards = count(home, "SELECT count(*) FROM deliveries")
-    print(f"{checkout}: {planned:,} digests with {cards:,} papers planned in {result.seconds:.1f} s")
+    print(
+        f"{checkout}: {planned:,} digests with {cards:,} papers planned in {result.seconds:.1f} s"
+    )
     print(f"  Processor time {result.processor_seconds:.1f} s; load {os.getloadavg()[0]:.1f}")
     print(f"  {sum(len(c.cards()) for c in channels):,} cards out; {len(asked):,} commands")
     print(f"  Acknowledged: {load.spread([(i.acknowledged_at or 1e9) - i.sent_at for i in asked])}")

@@ -131,7 +131,7 @@ class Dispatcher:
                 except Unreachable as error:
                     await self.suspend(place, str(error), tell_owner=not watched)
                     if post.kind != "digest":
-                        await ask(outbox.give_up, post)
+                        await ask(self._store.attempts.give_up, post)
                     return str(error)
                 await self._start_reacting(place)
         except StoreError as error:

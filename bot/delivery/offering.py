@@ -11,7 +11,8 @@ from bot.delivery.sender import Paced, RateLimited, Sender, Unreachable
 from bot.delivery.state import DeliveryState
 from bot.model.errors import StoreError
 from bot.model.places import MessageRef
-from bot.store.outbox import Message, Post
+from bot.store.attempts import Message
+from bot.store.outbox import Post
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +26,7 @@ class Offering:
     def __init__(self, state: DeliveryState, sender: Sender) -> None:
         self._sender = sender
         self._state = state
-        self._outbox = state.store.outbox
+        self._attempts = state.store.attempts
         at_once = sender.reacting_at_once if isinstance(sender, Paced) else sys.maxsize
         self._slots = asyncio.Semaphore(at_once)
         self._resumes_at = datetime.min.replace(tzinfo=UTC)
@@ -50,7 +51,7 @@ class Offering:
             if not (card.reply and card.ref and card.attempted_at):
                 continue
             if not self._may_go_on(post):
-                await ask(self._outbox.release, post, worker)
+                await ask(self._attempts.release, post, worker)
                 return
             try:
                 await self._offer(card.token, card.ref, card.attempted_at)
@@ -66,9 +67,9 @@ class Offering:
                         self._resumes_at = when
                     return
                 log.warning("The card %s goes without my reactions.", card.ref.key)
-            await ask(self._outbox.finish_message, card.token)
+            await ask(self._attempts.finish_message, card.token)
             self._state.confirmed_at_once.discard(card.token)
-        await ask(self._outbox.finish, post)
+        await ask(self._attempts.finish, post)
 
     async def _offer(self, token: str, card: MessageRef, sent_at: datetime) -> None:
         async with asyncio.timeout(SEND_SECONDS):

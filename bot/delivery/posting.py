@@ -11,7 +11,8 @@ from bot.delivery.sender import Outgoing, Paced, Sender, TryLater, Unreachable
 from bot.delivery.state import DeliveryState
 from bot.model.errors import StoreError
 from bot.model.places import MessageRef
-from bot.store.outbox import Message, Post
+from bot.store.attempts import Message
+from bot.store.outbox import Post
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +30,7 @@ class Posting:
 
     def __init__(self, state: DeliveryState, sender: Sender, post: Post, watched: bool) -> None:
         self._state = state
-        self._outbox = state.store.outbox
+        self._attempts = state.store.attempts
         self._sender = sender
         self._post = post
         self._watched = watched
@@ -49,10 +50,10 @@ class Posting:
                 raise _Interrupted
             await (self._edit if is_edit else self._send_all)(messages)
         except _Interrupted:
-            await ask(self._outbox.release, self._post, self._worker)
+            await ask(self._attempts.release, self._post, self._worker)
             return False
         except Unreachable:
-            await ask(self._outbox.release, self._post, self._worker)
+            await ask(self._attempts.release, self._post, self._worker)
             raise
         except StoreError:
             raise
@@ -67,12 +68,12 @@ class Posting:
                         f"Posting has failed {retry.failures} times in a row ({retry.cause})."
                     ) from None
                 return False
-        await ask(self._outbox.finish, self._post)
+        await ask(self._attempts.finish, self._post)
         return True
 
     async def _edit(self, messages: list[Message]) -> None:
         post = self._post
-        ref = await self._state.ask(self._outbox.first_message, post.place, post.title)
+        ref = await self._state.ask(self._state.store.outbox.first_message, post.place, post.title)
         if ref and (reply := messages[0].reply):
             async with asyncio.timeout(SEND_SECONDS):
                 with suppress(Unreachable):  # It may have been deleted.
@@ -97,7 +98,7 @@ class Posting:
             await self._turn()
         self._has_turn, began = False, time.monotonic()
         unconfirmed[token] = ref = ref or await self._attempt(message, outgoing)
-        await self._state.ask(self._outbox.confirm, token, ref)
+        await self._state.ask(self._attempts.confirm, token, ref)
         del unconfirmed[token]
         at_once = not message.attempted_at and time.monotonic() - began <= _UNNOTICED_SECONDS
         if message.is_card and at_once:
@@ -112,12 +113,12 @@ class Posting:
         waited = (self._state.now() - message.attempted_at).total_seconds()
         async with asyncio.timeout(SEND_SECONDS):
             alike = await self._sender.find(outgoing, message.attempted_at)
-        known = await self._state.ask(self._outbox.confirmed, alike)
+        known = await self._state.ask(self._state.store.outbox.confirmed, alike)
         ref = next((found for found in alike if found not in known), None)
         if ref is None and abs(waited) < SETTLE_SECONDS:
             when = message.attempted_at + timedelta(seconds=SETTLE_SECONDS)
             await self._state.ask(
-                self._outbox.retry, self._post, self._worker, when, self._failures
+                self._attempts.retry, self._post, self._worker, when, self._failures
             )
             raise _Interrupted
         self._platform_answers = True
@@ -125,7 +126,7 @@ class Posting:
         return ref
 
     async def _attempt(self, message: Message, outgoing: Outgoing) -> MessageRef:
-        if not await self._state.ask(self._outbox.attempting, message, self._worker):
+        if not await self._state.ask(self._attempts.attempting, message, self._worker):
             raise _Interrupted
         try:
             async with asyncio.timeout(SEND_SECONDS):
@@ -134,7 +135,7 @@ class Posting:
             # A refusal says nothing about an earlier attempt.
             refused = isinstance(error, Unreachable) or error.not_sent
             if refused and message.attempted_at is None:
-                await self._state.ask(self._outbox.not_sent, message.token)
+                await self._state.ask(self._attempts.not_sent, message.token)
             raise
         self._state.counts["sent"] += 1
         return ref

@@ -34,7 +34,7 @@ class Retry:
         """Put the post off, and give its new time."""
         state.counts["failed"] += 1
         when = state.now() + self.wait
-        await state.ask(state.store.outbox.retry, post, worker, when, self.failures)
+        await state.ask(state.store.attempts.retry, post, worker, when, self.failures)
         log.log(
             logging.INFO if isinstance(self.error, RateLimited) else logging.WARNING,
             "%s %s failed (%s); trying again in %d s.",

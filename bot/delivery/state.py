@@ -13,7 +13,8 @@ from bot.delivery.reactions import Reactions
 from bot.model.clock import Clock
 from bot.model.places import MessageRef
 from bot.store import Store
-from bot.store.outbox import Message, Post
+from bot.store.attempts import Message
+from bot.store.outbox import Post
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -60,4 +61,4 @@ class DeliveryState:
         locks = self.store.locks
         worker = locks.worker()
         taken = post.holder not in ("", worker) and locks.is_alive(post.holder)
-        return worker, None if taken else self.store.outbox.claim(post, worker)
+        return worker, None if taken else self.store.attempts.claim(post, worker)

@@ -22,8 +22,9 @@ from bot.model.places import Place
 from bot.model.replies import command, line
 from bot.store import Store
 from bot.store.outbox import notice
+from bot.store.planning import Step
 from bot.store.sources import SourceState
-from bot.store.subscriptions import Step, Subscription, WeeklyTop
+from bot.store.subscriptions import Subscription, WeeklyTop
 
 log = logging.getLogger(__name__)
 
@@ -109,7 +110,7 @@ class Planner:
         self._index.refresh()
         for step in map(self._step, self._store.subscriptions.due([place])):
             if step.digest or not (step.before.awaits_first and is_filling):
-                self._store.subscriptions.advance([step])
+                self._store.planning.advance([step])
 
     def _plan_all(self, wanted: list[Subscription]) -> None:
         keys, steps = {subscription.key for subscription in wanted}, []
@@ -119,7 +120,7 @@ class Planner:
             if subscription.key in keys:
                 with _contained(subscription.place):
                     steps.append(self._step(subscription))
-        self._store.subscriptions.advance(steps)
+        self._store.planning.advance(steps)
 
     def _step(self, subscription: Subscription) -> Step:
         found, now = self.candidates(subscription), self._now()

@@ -4,15 +4,14 @@ import secrets
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from datetime import datetime
-from functools import cache
 
-from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, Connection, case, delete, exists, insert, select, update
 
 from bot.model.places import MessageRef, Place
 from bot.model.replies import Line, Reply
-from bot.store.database import Database, insert_new, insert_unless_there
+from bot.store.database import Database, insert_unless_there
 from bot.store.records import current_ids
+from bot.store.stored_json import adapter
 from bot.store.tables import conference_notes, deliveries, messages, posts, ratings
 
 
@@ -76,21 +75,6 @@ class Post:
     retry_at: datetime
 
 
-@dataclass(frozen=True, slots=True)
-class Message:
-    token: str
-    reply: Reply | None
-    """None once nothing is left to do."""
-    is_card: bool
-    attempted_at: datetime | None
-    ref: MessageRef | None
-
-
-@cache
-def _payload() -> TypeAdapter[Reply]:
-    return TypeAdapter(Reply)
-
-
 class Outbox:
     def __init__(self, database: Database) -> None:
         self._db = database
@@ -125,71 +109,10 @@ class Outbox:
         """Those that are out, with cards that have yet to get the bot's reactions."""
         return self._posts("reacting", place)
 
-    def claim(self, post: Post, worker: str) -> list[Message] | None:
-        """Take a post as it was read, unless someone was quicker."""
-        unchanged = (
-            posts.c.id == post.id,
-            posts.c.state == post.state,
-            posts.c.holder == post.holder,
-            posts.c.retry_at == post.retry_at,
-        )
-        query = select(messages).where(messages.c.post_id == post.id).order_by(messages.c.position)
-        with self._db.write() as connection:
-            if not connection.execute(
-                update(posts).where(*unchanged).values(holder=worker)
-            ).rowcount:
-                return None
-            return [
-                Message(
-                    row.token,
-                    _payload().validate_json(row.payload) if row.payload else None,
-                    row.paper_id is not None,
-                    row.attempted_at,
-                    MessageRef.from_key(row.ref) if row.ref else None,
-                )
-                for row in connection.execute(query)
-            ]
-
-    def attempting(self, message: Message, worker: str) -> bool:
-        """Note that a send begins. False if the post is no longer this worker's to send."""
-        held = exists().where(
-            posts.c.id == messages.c.post_id, posts.c.holder == worker, posts.c.state == "open"
-        )
-        untouched = (messages.c.ref.is_(None), messages.c.attempted_at == message.attempted_at)
-        return self._set(message.token, held, *untouched, attempted_at=self._db.now())
-
-    def not_sent(self, token: str) -> None:
-        self._set(token, messages.c.ref.is_(None), attempted_at=None)
-
-    def confirm(self, token: str, ref: MessageRef) -> None:
-        self._set(token, ref=ref.key)
-
-    def finish_message(self, token: str) -> None:
-        self._set(token, payload="")
-
     def confirmed(self, refs: Collection[MessageRef]) -> set[MessageRef]:
         query = select(messages.c.ref).where(messages.c.ref.in_([ref.key for ref in refs]))
         with self._db.read() as connection:
             return {MessageRef.from_key(key) for key in connection.scalars(query)}
-
-    def finish(self, post: Post) -> None:
-        with self._db.write() as connection:
-            _finish(connection, post.id)
-
-    def retry(self, post: Post, worker: str, when: datetime, failures: int) -> None:
-        mine = update(posts).where(posts.c.id == post.id, posts.c.holder == worker)
-        with self._db.write() as connection:
-            connection.execute(mine.values(holder="", retry_at=when, failures=failures))
-
-    def release(self, post: Post, worker: str) -> None:
-        """Let any process go on with a post, if this worker holds it."""
-        mine = update(posts).where(posts.c.id == post.id, posts.c.holder == worker)
-        with self._db.write() as connection:
-            connection.execute(mine.values(holder=""))
-
-    def give_up(self, post: Post) -> None:
-        with self._db.write() as connection:
-            abandon(connection, posts.c.id == post.id)
 
     def recent_cards(self, platform: str, since: datetime) -> list[tuple[MessageRef, datetime]]:
         """Cards sent since a time, newest first, each with when."""
@@ -248,49 +171,55 @@ class Outbox:
             rows = connection.execute(query.where(posts.c.place == place.key) if place else query)
             return [Post(id_, Place.from_key(key), *rest) for id_, key, *rest in rows]
 
-    def _set(self, token: str, *conditions: ColumnElement[bool], **values: object) -> bool:
-        statement = update(messages).where(messages.c.token == token, *conditions).values(values)
-        with self._db.write() as connection:
-            return bool(connection.execute(statement).rowcount)
-
 
 def enqueue(connection: Connection, draft: Draft, now: datetime) -> bool:
     """Record a draft as part of a larger transaction. False if its key was used before."""
-    place = draft.place.key
-    post_id = insert_new(
-        connection,
-        posts,
-        place=place,
-        key=draft.key,
-        kind=draft.kind,
-        digest=draft.digest,
-        title=draft.title,
-        threaded=draft.threaded,
-        state="open",
-        retry_at=now,
-        created_at=now,
-    )
-    if post_id is None:
-        return False
-    cards = draft.cards
-    current = current_ids(connection, filter(None, cards))
-    unsent = _note_deliveries(connection, place, set(current.values()), now)
-    rows = []
-    for position, (reply, card) in enumerate(zip(draft.replies, cards, strict=True)):
-        if paper_id := current.get(card):
-            if paper_id not in unsent and draft.kind == "digest":
-                continue  # It was merged with a delivered paper while the digest was planned.
-            unsent.discard(paper_id)
-        row = {"token": secrets.token_hex(12), "post_id": post_id, "position": position}
-        payload = _payload().dump_json(reply, exclude_defaults=True).decode()
-        topic = draft.topics.get(card, "")
-        rows.append({**row, "paper_id": paper_id, "payload": payload, "topic": topic})
-    connection.execute(insert(messages), rows)
-    if draft.noted:
-        notes = conference_notes.c
-        told = update(conference_notes).where(notes.place == place, notes.paper_id.in_(draft.noted))
-        connection.execute(told.values(told=True))
-    return True
+    return bool(enqueue_all(connection, [draft], now))
+
+
+def enqueue_all(connection: Connection, drafts: Sequence[Draft], now: datetime) -> int:
+    """The same for many, in as few statements. Counts those whose keys were not used before."""
+    ids = _open_posts(connection, drafts, now)
+    drafts = [draft for draft in drafts if (draft.place.key, draft.key) in ids]
+    current = current_ids(connection, (card for draft in drafts for card in draft.cards if card))
+    cards = {(d.place.key, current[card]) for d in drafts for card in d.cards if card in current}
+    unsent, rows = _note_deliveries(connection, cards, now), []
+    for draft in drafts:
+        place = draft.place.key
+        for position, (reply, card) in enumerate(zip(draft.replies, draft.cards, strict=True)):
+            if paper_id := current.get(card):
+                if (place, paper_id) not in unsent and draft.kind == "digest":
+                    continue  # It was merged with a delivered paper while the digest was planned.
+                unsent.discard((place, paper_id))
+            rows.append(
+                {
+                    "token": secrets.token_hex(12),
+                    "post_id": ids[place, draft.key],
+                    "position": position,
+                    "paper_id": paper_id,
+                    "payload": adapter(Reply).dump_json(reply, exclude_defaults=True).decode(),
+                    "topic": draft.topics.get(card, ""),
+                }
+            )
+        if draft.noted:
+            told = update(conference_notes).filter_by(place=place).values(told=True)
+            connection.execute(told.where(conference_notes.c.paper_id.in_(draft.noted)))
+    if rows:
+        connection.execute(insert(messages), rows)
+    return len(drafts)
+
+
+def _open_posts(
+    connection: Connection, drafts: Sequence[Draft], now: datetime
+) -> dict[tuple[str, str], int]:
+    """The ids of the posts that are new, by place and key."""
+    rows = [
+        {"place": d.place.key, "key": d.key, "kind": d.kind, "digest": d.digest, "title": d.title}
+        | {"threaded": d.threaded, "state": "open", "retry_at": now, "created_at": now}
+        for d in drafts
+    ]
+    new = insert_unless_there(connection, posts).returning(posts.c.place, posts.c.key, posts.c.id)
+    return {(place, key): id_ for place, key, id_ in connection.execute(new, rows)} if rows else {}
 
 
 def _posted(connection: Connection, post_id: int) -> Posted | None:
@@ -305,11 +234,14 @@ def _posted(connection: Connection, post_id: int) -> Posted | None:
     )
 
 
-def _note_deliveries(connection: Connection, place: str, ids: set[str], now: datetime) -> set[str]:
-    """Count papers as delivered, and give those that were not before."""
-    rows = [{"place": place, "paper_id": id_, "at": now} for id_ in sorted(ids)]
-    statement = insert_unless_there(connection, deliveries).returning(deliveries.c.paper_id)
-    return set(connection.scalars(statement, rows)) if rows else set()
+def _note_deliveries(
+    connection: Connection, cards: set[tuple[str, str]], now: datetime
+) -> set[tuple[str, str]]:
+    """Count papers as delivered to places, and give the pairs that were not before."""
+    rows = [{"place": place, "paper_id": id_, "at": now} for place, id_ in sorted(cards)]
+    new = insert_unless_there(connection, deliveries)
+    new = new.returning(deliveries.c.place, deliveries.c.paper_id)
+    return {(place, id_) for place, id_ in connection.execute(new, rows)} if rows else set()
 
 
 def abandon(connection: Connection, *which: ColumnElement[bool]) -> None:
@@ -326,10 +258,10 @@ def abandon(connection: Connection, *which: ColumnElement[bool]) -> None:
                 deliveries.c.at == post.created_at,
             )
         )
-        _finish(connection, post.id)
+        finish(connection, post.id)
 
 
-def _finish(connection: Connection, post_id: int) -> None:
+def finish(connection: Connection, post_id: int) -> None:
     """Nothing more is sent. A card that is out keeps its payload until it has its reactions."""
     left = (messages.c.post_id == post_id, messages.c.payload != "")
     needs_none = messages.c.paper_id.is_(None) | messages.c.ref.is_(None)

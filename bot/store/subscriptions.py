@@ -1,9 +1,9 @@
-"""Who gets a digest or a weekly top list, and the claim that makes each go out once."""
+"""Who gets a digest or a weekly top list, and when each is due."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from sqlalchemy import ColumnElement, Connection, Row, delete, exists, func, select, tuple_, update
 
@@ -13,7 +13,7 @@ from bot.store.chosen_sources import replace_choices
 from bot.store.database import Database, insert_new
 from bot.store.interests import replace_subscribed
 from bot.store.outbox import Draft, abandon, enqueue
-from bot.store.tables import deliveries, messages, posts, subscriptions, weekly_tops
+from bot.store.tables import messages, posts, subscriptions, weekly_tops
 from recommender.ranking import Topic
 
 DEFAULT_SIZE = 5
@@ -55,14 +55,6 @@ class Subscription:
     def awaits_first(self) -> bool:
         """The first digest is an extra one, outside the schedule."""
         return not self.outcome
-
-
-class Step(NamedTuple):
-    """A due subscription, what it is once served, and its digest if there is one."""
-
-    before: Subscription
-    after: Subscription
-    digest: Draft | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -155,7 +147,7 @@ class Subscriptions:
         """Pause or suspend digests, keeping any that is unfinished. False if none was active."""
         active, stopped = subscriptions.c.state == "active", False
         with self._db.write() as connection:
-            _lock(connection, [place.key])
+            lock(connection, [place.key])
             for name in names:
                 stopped |= _set(connection, place, name, active, state=state, reason=reason)
                 unfinished = update(posts).where(*_digests(place, name), posts.c.state == "open")
@@ -172,25 +164,6 @@ class Subscriptions:
                 replace_choices(connection, place, name)
             else:
                 replace_subscribed(connection, place, ())
-
-    def advance(self, steps: Sequence[Step]) -> None:
-        """Claim due digests and record them, except those that someone else has claimed.
-
-        One with a paper that has reached its place since it was planned stays due.
-        """
-        if not steps:
-            return
-        with self._db.write() as connection:
-            stored = _lock(connection, [step.before.place.key for step in steps])
-            for before, after, digest in steps:
-                if stored.get(before.key) != (before.due_at, before.outcome, "active"):
-                    continue
-                if digest and _is_overtaken(connection, digest):
-                    continue
-                moved = {"due_at": after.due_at, "served": after.served, "cursor": after.cursor}
-                _set(connection, before.place, before.name, outcome=after.outcome, **moved)
-                if digest:
-                    enqueue(connection, digest, self._db.now())
 
     def weekly(self, place: Place | None = None) -> list[WeeklyTop]:
         """A channel's weekly top list, or all that are due."""
@@ -262,7 +235,7 @@ def put_back(
     _move_weekly(connection, wanted, now)
 
 
-def _lock(connection: Connection, places: Sequence[str]) -> dict[tuple[str, str], tuple[Any, ...]]:
+def lock(connection: Connection, places: Sequence[str]) -> dict[tuple[str, str], tuple[Any, ...]]:
     """Lock all digests of some places, and give the due time, outcome and state of each.
 
     In one order, so that two processes cannot wait for each other's rows.
@@ -271,11 +244,6 @@ def _lock(connection: Connection, places: Sequence[str]) -> dict[tuple[str, str]
     query = select(its.place, its.name, its.due_at, its.outcome, its.state)
     query = query.where(its.place.in_(places)).order_by(its.place, its.name).with_for_update()
     return {(place, name): tuple(rest) for place, name, *rest in connection.execute(query)}
-
-
-def _is_overtaken(connection: Connection, digest: Draft) -> bool:
-    its = (deliveries.c.place == digest.place.key, deliveries.c.paper_id.in_(digest.cards))
-    return bool(connection.scalar(select(exists().where(*its))))
 
 
 def _move_weekly(connection: Connection, digest: Subscription, now: datetime) -> None:
