@@ -1,7 +1,8 @@
 """Kill the real process again and again while Discord and Slack misbehave, and count the harm.
 
-Each simulated day brings as many relevant papers as a digest holds, so every place must end with
-every paper and one header a day. The outbox is read only to aim the kills and to end a day.
+Each simulated day brings as many relevant papers as a place's digests hold together, so every place
+must end with every paper once, and one header for each digest that was due. They are all due in the
+same minute and want the same papers. The outbox is read only to aim the kills and to end a day.
 """
 
 import argparse
@@ -11,7 +12,10 @@ import signal
 import tempfile
 from collections import Counter
 from contextlib import ExitStack, suppress
+from dataclasses import replace
+from datetime import UTC, datetime
 from functools import partial
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +26,7 @@ from bot.app import App
 from bot.delivery.posting import Posting
 from bot.delivery.reactions import Reactions
 from bot.model.places import MessageRef
-from bot.model.schedule import Schedule
+from bot.model.schedule import MONTHLY, Schedule
 from bot.settings import Settings
 from bot.store.subscriptions import Subscription
 from bot.store.tables import messages, posts
@@ -34,6 +38,10 @@ from tests.support.process import Process, SharedClock
 from tests.support.slack_standin import FAULTS, SlackStandIn
 
 SIZE = 3
+MONTHLY_SIZE = 2
+# Sizes by name, for places in turn. Each place has a monthly digest besides.
+DAILY = [{"": SIZE}, {"": SIZE - 1, "Reefs": 1}, {"Atolls": 1, "Reefs": SIZE - 1}]
+BEGINNING = datetime(2026, 3, 31, 8, tzinfo=UTC)
 FAULT_RATE = 0.1
 CLOCK_SPEED = 10
 # Reactions are looked for on a week's cards, which takes one life that is left to run.
@@ -90,12 +98,7 @@ class Trial:
 
     async def run(self) -> Counter[str]:
         self.app.store.intake.add(self.unrelated)
-        due = Schedule().next_after(self.app.clock())
-        for spot in self.lab.spots:
-            wish = Subscription(
-                spot.place, None, Schedule(), due, 0, SIZE, layout=spot.layout, outcome="Set up."
-            )
-            self.app.store.subscriptions.save(wish, [Topic("coral", "coral")])
+        self._subscribe()
         self.bots = [self._start(number) for number in range(self.options.processes)]
         try:
             while self.tally["kills"] < self.options.kills:
@@ -116,13 +119,28 @@ class Trial:
         self.tally.update(await self.lab.judge_ratings(self.app))
         return self.tally
 
+    def _subscribe(self) -> None:
+        for spot, daily in zip(self.lab.spots, cycle(DAILY)):
+            for name, size in {**daily, "Month": MONTHLY_SIZE}.items():
+                schedule = Schedule(days=MONTHLY) if name == "Month" else Schedule()
+                due = schedule.next_after(self.app.clock())
+                digest = Subscription(spot.place, None, schedule, due, 0, size, outcome="Set up.")
+                topics = ("coral",) if name else ()
+                digest = replace(digest, layout=spot.layout, name=name, topics=topics)
+                self.app.store.subscriptions.save(digest, [Topic("coral", "coral")])
+
     async def _day(self) -> None:
         store, clock = self.app.store, self.app.clock
-        papers = make_papers(SIZE, start=SIZE * self.tally["days"], subjects=["coral"])
+        due = Schedule().next_after(clock())
+        monthly = ["Month"] if due.day == 1 else []
+        count, start = SIZE + MONTHLY_SIZE * len(monthly), 10 * self.tally["days"]
+        papers = make_papers(count, start, subjects=["coral"])
         await asyncio.to_thread(store.intake.add, papers, new={paper.id for paper in papers})
         await asyncio.sleep(0.5)  # A planning round that began before them has ended.
-        due = Schedule().next_after(clock())
-        self.lab.expect(due.date(), papers)
+        for spot, daily in zip(self.lab.spots, cycle(DAILY)):
+            spot.expect(due.date(), [*daily, *monthly], papers)
+            self.tally["named digests"] += sum(map(bool, daily))
+            self.tally["monthly digests"] += len(monthly)
         clock.advance(seconds=(due - clock()).total_seconds() + 1)
         self.tally["days"] += 1
         over = asyncio.Event()
@@ -226,7 +244,7 @@ class Trial:
 
 
 async def run(options: argparse.Namespace, folder: Path, url: str) -> Counter[str]:
-    clock = SharedClock(speed=CLOCK_SPEED)
+    clock = SharedClock(BEGINNING, speed=CLOCK_SPEED)
     settings = Settings(home=folder / "home", database_url=url, offline=True, encoder="off")
     async with DiscordStandIn(clock) as discord, SlackStandIn() as slack:
         with App(settings, clock) as app:

@@ -6,7 +6,7 @@ import re
 import time
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from functools import partial
 from typing import Any
@@ -21,7 +21,7 @@ from tests.support.slack_standin import TEAM, SlackStandIn
 
 _EMOJI = {"discord": {"like": "👍", "save": "🔖"}, "slack": {"like": "+1", "save": "bookmark"}}
 _READING_SECONDS = 1.0
-_HEADER = re.compile(r"Papers for \w+ \d+ \w+")
+_HEADER = re.compile(r"(?:\w+ · )?Papers for \w+ \d+ \w+")
 _PAPER = re.compile(r"arxiv\.org/abs/(\d+\.\d+)")
 
 
@@ -32,6 +32,13 @@ class Spot:
     place: Place
     layout: str
     posts: Callable[[], list[Any]]
+    due: list[str] = field(default_factory=list)
+
+    def expect(self, day: date, digests: list[str], papers: list[Paper]) -> None:
+        """It is to get this day's header from each of the digests named, and these papers."""
+        title = f"Papers for {day:%A} {day.day} {day:%B}"
+        self.due += [f"{name} · {title}" if name else title for name in digests]
+        self.due += [paper.id for paper in papers]
 
     def holds(self) -> list[tuple[str, Any]]:
         """Each message under its name: a header's day, or a card's paper."""
@@ -65,15 +72,10 @@ class Lab:
         self.spots.append(Spot(reader, "cards", partial(slack.posts, slack.direct(reader.id))))
         self._raters = {"discord": identity.member(101), "slack": self._slack_member("rater")}
         self._askers = {"discord": identity.member(102), "slack": self._slack_member("asker")}
-        self._due: list[str] = []
         self._seen_at: dict[Any, float] = {}
         self._reacted: dict[tuple[Any, str], tuple[Place, str]] = {}
         self._asked: list[tuple[Place, str, Any]] = []
         self.reactions = 0
-
-    def expect(self, day: date, papers: list[Paper]) -> None:
-        """Every place is to get this day's header and these papers."""
-        self._due += [f"Papers for {day:%A} {day.day} {day:%B}", *(paper.id for paper in papers)]
 
     async def react(self) -> None:
         """Put a reaction on one of a channel's latest cards, or take it off."""
@@ -108,7 +110,7 @@ class Lab:
         """From the platforms alone."""
         verdict: Counter[str] = Counter()
         for spot in self.spots:
-            held, due = Counter(name for name, _ in spot.holds()), Counter(self._due)
+            held, due = Counter(name for name, _ in spot.holds()), Counter(spot.due)
             verdict["messages due"] += due.total()
             verdict["papers due"] += sum(name[0].isdigit() for name in due)
             verdict["lost"] += (due - held).total()

@@ -10,9 +10,9 @@ from datetime import UTC, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from bot.delivery.sender import TryLater
-from bot.model.schedule import EVERY_DAY, WEEKDAYS, Schedule
+from bot.model.schedule import EVERY_DAY, MONTHLY, WEEKDAYS, Schedule
 from tests.support.fake_sender import FakeSender, Stored, channel, connect, subscribe, tick
-from tests.support.papers import announce, make_papers
+from tests.support.papers import announce, make_paper, make_papers
 
 STEP = timedelta(minutes=15)
 # Times in skipped and repeated hours, at midnight, and in zones with odd offsets and shifts.
@@ -28,6 +28,17 @@ SCHEDULES = [
     Schedule(time(3, 0), "Pacific/Chatham"),
     Schedule(time(9, 0), "Pacific/Kiritimati"),
 ]
+# Name, topic and schedule; each zone is a place. The named daily ones compete with their place's
+# unnamed one for papers, two of them in the same minute.
+DIGESTS = [
+    *(("", "coral", schedule) for schedule in SCHEDULES),
+    ("Reefs", "coral", SCHEDULES[0]),
+    ("Reefs", "coral", SCHEDULES[4]),
+    ("Reefs", "coral", Schedule(time(17, 0), "Europe/London", frozenset({4}))),
+    ("Month", "volcano", Schedule(time(2, 30), "America/New_York", MONTHLY)),
+    ("Month", "volcano", Schedule(time(0, 0), "Pacific/Kiritimati", MONTHLY)),
+]
+DAILY_SUBJECTS = ("coral", "glacier", "honeybee")
 
 
 def due_times(schedule, start, end):
@@ -35,7 +46,8 @@ def due_times(schedule, start, end):
     found, moment, zone = {}, start - timedelta(days=2), ZoneInfo(schedule.zone)
     while moment <= end:
         local = moment.astimezone(zone)
-        if local.weekday() in schedule.days and local.time() >= schedule.at:
+        is_its_day = local.weekday() in schedule.days if schedule.days else local.day == 1
+        if is_its_day and local.time() >= schedule.at:
             unchanged = (moment - STEP).astimezone(zone).replace(tzinfo=None) + STEP
             to_go = datetime.combine(local.date(), schedule.at) - unchanged
             found.setdefault(local.date(), moment + max(to_go, timedelta()))
@@ -58,10 +70,11 @@ async def simulate(open_app, clock, days, seed, outage_every_days=12):
     end, sender = start + timedelta(days=days), FakeSender(clock)
     spans = outages(chance, start, end, outage_every_days)
     app = connect(open_app(), sender)
-    for schedule in SCHEDULES:
-        first = {"due_at": schedule.next_after(start), "outcome": "Set up."}
-        subscribe(app, channel(schedule.zone), "coral", schedule=schedule, size=1, **first)
-    announce(app, make_papers(20))
+    for name, topic, schedule in DIGESTS:
+        first = {"due_at": schedule.next_after(start), "outcome": "Set up.", "size": 1}
+        named = {"name": name, "topics": (topic,)} if name else {}
+        subscribe(app, channel(schedule.zone), topic, schedule=schedule, **first, **named)
+    announce(app, [*make_papers(20, subjects=DAILY_SUBJECTS), month_paper(start)])
     tally, stocked = Counter(), start
 
     while clock() < end:
@@ -72,7 +85,8 @@ async def simulate(open_app, clock, days, seed, outage_every_days=12):
             continue
         app = app or connect(open_app(), sender)
         if clock() - stocked >= timedelta(days=1):
-            announce(app, make_papers(3, start=20 + 3 * (clock() - start).days))
+            daily = make_papers(3, 20 + 3 * (clock() - start).days, DAILY_SUBJECTS)
+            announce(app, [*daily, month_paper(clock())] if clock().day >= 7 else daily)
             stocked = clock()
         failure = TryLater("no connection")
         sender.broken = {(call, None): failure for call in ("send", "find") if down}
@@ -87,10 +101,19 @@ async def simulate(open_app, clock, days, seed, outage_every_days=12):
             clock.advance(minutes=1)
         clock.now -= (clock() - start) % STEP
 
-    for schedule in SCHEDULES:
-        tally.update(judge(sender, schedule, spans, start, end))
+    for name, _, schedule in DIGESTS:
+        tally.update(judge(sender, name, schedule, spans, start, end))
+    for place in list(sender.posted):
+        papers = [card.paper for card in sender.cards(place)]
+        tally["papers doubled"] += len(papers) - len(set(papers))
+        tally["incomplete"] += abs(len(sender.posted[place]) - 2 * len(papers))
     tally.update(f"outages of the {side}" for side, *_ in spans)
     return tally
+
+
+def month_paper(moment):
+    """The only one for the monthly digests. By the next 1st it is over two weeks old."""
+    return make_paper("volcano", moment.year % 100 * 12 + moment.month)
 
 
 async def is_posting(app, sender):
@@ -99,10 +122,11 @@ async def is_posting(app, sender):
     return sender.calls["send"] > sends or bool(app.store.outbox.open_posts())
 
 
-def judge(sender, schedule, spans, start, end):
+def judge(sender, name, schedule, spans, start, end):
     """A digest is on time, or is made up for by one digest as soon as the outage has ended."""
     place, zone, verdict = channel(schedule.zone), ZoneInfo(schedule.zone), Counter()
-    headers = [posted for posted in sender.posted[place] if not posted.paper]
+    headers = [p for p in sender.posted[place] if p.text.startswith(f"🦉 {name or 'Papers'}")]
+    verdict[f"digests named {name}" if name else "unnamed digests"] += len(headers)
     left = Counter(posted.at - (posted.at - start) % STEP for posted in headers)
     made_up = set()
     for due in due_times(schedule, start, end):
@@ -127,12 +151,9 @@ def judge(sender, schedule, spans, start, end):
             slot = next((at for at in (until, until + STEP) if left[at]), None)
             verdict["catch-up digests" if slot else "missed"] += 1
             left[slot] -= bool(slot)
-    papers = [card.paper for card in sender.cards(place)]
     if verdict["missed"] or left.total():
-        print(schedule, "had digests out of turn at", *(+left))
+        print(name, schedule, "had digests out of turn at", *(+left))
     verdict["extra"] += left.total()
-    verdict["papers doubled"] += len(papers) - len(set(papers))
-    verdict["incomplete"] += abs(len(headers) - len(papers))
     return verdict
 
 

@@ -13,4 +13,5 @@ async def test_each_digest_comes_on_its_day(open_app, clock, month, day, days, s
     tally = await simulate(open_app, clock, days, seed, outage_every_days=2)
     assert {harm: tally[harm] for harm in HARMS} == dict.fromkeys(HARMS, 0)
     assert tally["on time"] > 40 and tally["catch-up digests"] > 5
+    assert tally["digests named Reefs"] > 10 and tally["digests named Month"] == 2
     assert tally["outages of the bot"] and tally["outages of the platform"]
