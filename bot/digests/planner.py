@@ -22,7 +22,7 @@ from bot.model.places import Place
 from bot.model.replies import command, line
 from bot.store import Store
 from bot.store.outbox import notice
-from bot.store.planning import Step
+from bot.store.planning import Planning, Step
 from bot.store.sources import SourceState
 from bot.store.subscriptions import Subscription, WeeklyTop
 
@@ -110,7 +110,7 @@ class Planner:
         self._index.refresh()
         for step in map(self._step, self._store.subscriptions.due([place])):
             if step.digest or not (step.before.awaits_first and is_filling):
-                self._store.planning.advance([step])
+                Planning(self._store.database).advance([step])
 
     def _plan_all(self, wanted: list[Subscription]) -> None:
         keys, steps = {subscription.key for subscription in wanted}, []
@@ -120,7 +120,7 @@ class Planner:
             if subscription.key in keys:
                 with _contained(subscription.place):
                     steps.append(self._step(subscription))
-        self._store.planning.advance(steps)
+        Planning(self._store.database).advance(steps)
 
     def _step(self, subscription: Subscription) -> Step:
         found, now = self.candidates(subscription), self._now()
