@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections.abc import Callable
 from datetime import datetime, timedelta
 
 from bot.delivery.offering import Offering
@@ -35,11 +36,15 @@ class Dispatcher:
         self._reacting: dict[int, asyncio.Task[None]] = {}
         self._complained_at: datetime | None = None
         self.counts = self._state.counts
+        self.attached: list[Callable[[], object]] = []
+        """Each is called when a platform has connected."""
 
     def attach(self, sender: Sender) -> None:
         if self._senders.get(sender.platform) is not sender:
             self._offerings[sender.platform] = Offering(self._state, sender)
         self._senders[sender.platform] = sender
+        for tell in self.attached:
+            tell()
 
     def serves(self, place: Place) -> bool:
         sender = self._senders.get(place.platform)
