@@ -16,9 +16,9 @@ from bot.store.database import Database, advance, chunks
 from bot.store.matching import Entry, Matcher
 from bot.store.records import (
     authorship_rows,
-    category_keys,
     columns,
     current_ids,
+    insert_texts,
     key,
     matching_keys,
     misfiled_authors,
@@ -174,8 +174,8 @@ class _Batch:
             self._tally.updated += 1
         else:
             # In the form that merging gives, so that the same record again changes nothing.
-            tidy = replace(merge(paper, paper), id=self._free_id(paper, keys))
-            entry = Entry(tidy, set(), self._owner)
+            tidy, id_ = merge(paper, paper), self._free_id(paper, keys)
+            entry = Entry(tidy if id_ == tidy.id else replace(tidy, id=id_), set(), self._owner)
             self._tally.added += 1
         self._index(entry, keys)
         return entry
@@ -215,10 +215,9 @@ class _Batch:
         for entry in dirty:
             if entry.stored is not None:
                 self._update(entry, entry.stored)
-        if links := [{"key": k, "paper_id": e.paper.id} for e in dirty for k in _all_keys(e)]:
-            self._connection.execute(insert(paper_keys), links)
-        if names := [row for e in dirty if not e.owner for row in authorship_rows(e.paper)]:
-            self._connection.execute(insert(authorships), names)
+        insert_texts(self._connection, paper_keys, [(k, e.paper.id) for e in dirty for k in e.keys])
+        names = [row for e in dirty if not e.owner for row in authorship_rows(e.paper)]
+        insert_texts(self._connection, authorships, names)
         for entry, other in self._absorbed:
             absorb(self._connection, entry.paper.id, other.paper.id, other.owner == entry.owner)
         for entry in dirty:
@@ -255,7 +254,3 @@ def _bounded(merged: Paper, kept: Paper, incoming: Paper) -> Paper:
         most = max(_MAX_GATHERED, len(getattr(kept, name)), len(getattr(incoming, name)))
         lists[name] = getattr(merged, name)[:most]
     return replace(merged, **lists)
-
-
-def _all_keys(entry: Entry) -> set[str]:
-    return entry.keys if entry.owner else entry.keys | category_keys(entry.paper)

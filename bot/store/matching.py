@@ -99,6 +99,8 @@ class Matcher:
     def matches(self, paper: Paper, keys: set[str]) -> list[Entry]:
         """Records of the same paper, the catalogue's first, and none that rule each other out."""
         matches: list[Entry] = []
+        if self._holders.keys().isdisjoint(keys):
+            return matches
         for entry in self._candidates(paper, keys):
             if any(conflict(entry.paper, other) for other in (paper, *(m.paper for m in matches))):
                 continue

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from pydantic import TypeAdapter
-from sqlalchemy import Connection, func, select, update
+from sqlalchemy import Connection, Table, func, select, update
 
 from bot.store.database import chunks
 from bot.store.tables import authorships, paper_keys, papers
@@ -35,14 +35,15 @@ def columns(paper: Paper) -> dict[str, Any]:
         "day": day_of(paper),
         "title": _title_words(paper.title)[:_MAX_KEY],
         "venue": fold(paper.venue)[:_MAX_KEY],
-        "conference": conference_of(paper),
+        "conference": conference_of(paper) if paper.venue else "",
     }
 
 
 def _title_words(title: str) -> str:
     """The folded title, and after it the names of its Greek letters."""
-    words = fold(title).split()
-    named = [] if title.isascii() else fold(name_greek_letters(title)).split()
+    if title.isascii():
+        return fold(title)
+    words, named = fold(title).split(), fold(name_greek_letters(title)).split()
     return " ".join([*words, *(word for word in named if word not in words)])
 
 
@@ -62,18 +63,17 @@ def matching_keys(paper: Paper) -> set[str]:
     return found
 
 
-def category_keys(paper: Paper) -> set[str]:
-    """Keys for its categories and their archives."""
-    return {
-        key("c", c.lower()) for name in paper.categories for c in (name, name.partition(".")[0])
-    }
+def authorship_rows(paper: Paper) -> list[tuple[str, ...]]:
+    names = {name[:_MAX_KEY] for name in paper.authors}
+    return [(surname_key(name), first_initial(name), name, paper.id) for name in names]
 
 
-def authorship_rows(paper: Paper) -> list[dict[str, str]]:
-    return [
-        {"surname": surname_key(n), "initial": first_initial(n), "name": n, "paper_id": paper.id}
-        for n in {name[:_MAX_KEY] for name in paper.authors}
-    ]
+def insert_texts(connection: Connection, table: Table, rows: list[tuple[str, ...]]) -> None:
+    """Add rows of text in the columns' order, without SQLAlchemy's costly work on each."""
+    if rows:
+        mark = "?" if connection.dialect.paramstyle == "qmark" else "%s"
+        names, marks = ", ".join(table.c.keys()), ", ".join([mark] * len(table.c))
+        connection.exec_driver_sql(f"INSERT INTO {table.name} ({names}) VALUES ({marks})", rows)
 
 
 def misfiled_authors(connection: Connection) -> list[tuple[str, str, str]]:

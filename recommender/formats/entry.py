@@ -4,6 +4,7 @@ import datetime as dt
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from recommender.errors import PaperowlError
 from recommender.papers.identifiers import id_for, link_for, parse_identifier, safe_url
@@ -139,6 +140,7 @@ def _plain(text: str) -> str:
     return "" if len(plain) < 30 and plain.lower() in _PLACEHOLDERS else plain
 
 
+@lru_cache(maxsize=1024)
 def _short(text: str) -> str:
     return _plain(text[:MAX_ITEM])
 
@@ -155,4 +157,4 @@ def _names(authors: Sequence[str]) -> tuple[str, ...]:
 
 
 def _unique(clean: Callable[[str], str | None], values: Iterable[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(filter(None, map(clean, values))))
+    return tuple(dict.fromkeys(filter(None, map(clean, values)))) if values else ()

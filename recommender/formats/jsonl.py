@@ -32,7 +32,6 @@ _OWN_KEYS = frozenset(
 )
 _RECORD = re.compile(r'^[ \t]*\{[ \t]*"', re.MULTILINE)
 _TRAILING_COMMA = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|,(?=\s*[\]}])')
-_LINE = re.compile(r"^.*$", re.MULTILINE)
 
 
 def is_document(text: str) -> bool:
@@ -47,8 +46,8 @@ def recognises(text: str) -> bool:
 
 
 def entries(text: str) -> Iterator[Entry | Skipped]:
-    for number, match in enumerate(_LINE.finditer(text), 1):
-        line = match[0].strip().removesuffix(",")
+    for number, written in enumerate(text.split("\n"), 1):
+        line = written.strip().removesuffix(",")
         if not line or line.startswith(("#", "//")):
             continue
         try:
@@ -117,9 +116,10 @@ def _entry(record: Any, place: str) -> Entry | Skipped:
 
 def _paper_entry(record: dict[str, Any], place: str) -> Entry:
     def text(*keys: str) -> str:
-        return next(
-            (value for key in keys if key in record and (value := text_of(record[key]))), ""
-        )
+        for key in keys:
+            if key in record and (value := text_of(record[key])):
+                return value
+        return ""
 
     def listed(key: str) -> list[str]:
         value = record.get(key)

@@ -28,6 +28,8 @@ _ARXIV = (
 _BARE_ARXIV = re.compile(
     rf"(?:(?:oai:)?arxiv(?:\.org)?[:./]|abs/)?{_ARXIV}(?:\.pdf|\[[\w.-]+\])?", re.I | re.A
 )
+_USUAL_ARXIV = re.compile(rf"(?:https://arxiv\.org/abs/)?{_ARXIV}")
+_PLAIN_URL = re.compile(r"https?://(?:[a-z0-9]{1,63}\.)+[a-z]{1,63}/[A-Za-z0-9./_-]*")
 _ARXIV_PATH = re.compile(rf"/{_ARXIV}(?![0-9])", re.I | re.A)
 _ARXIV_HOSTS = (
     "arxiv.org", "alphaxiv.org", "ar5iv.org", "arxiv-vanity.com", "scirate.com", "papers.cool",
@@ -50,6 +52,8 @@ def parse_identifier(text: str) -> str | None:
     text = " ".join(text.split())
     if len(text) > 4 * _MAX_URL:
         return None
+    if match := _USUAL_ARXIV.fullmatch(text):
+        return _arxiv(match)
     if wrapped := re.fullmatch(r"<([^|<>]+)\|[^<>]*>|\[[^\[\]]*\]\((\S+)\)", text):
         text = wrapped[1] or wrapped[2]
     text = _trim(re.sub(r" ?\[[\w.-]+\]$", "", _LABEL.sub(r"\1:", text)))
@@ -181,6 +185,8 @@ def safe_url(url: str) -> str:
     url = url.strip()
     if len(url) > _MAX_URL or not url.isprintable():
         return ""
+    if _PLAIN_URL.fullmatch(url):
+        return url
     try:
         link = urlsplit(url)
         host = link.netloc.encode("idna").decode()

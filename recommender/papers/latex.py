@@ -11,7 +11,9 @@ from recommender.papers.macros import JOURNALS, units_spelled
 from recommender.papers.symbols import ACCENTS, BLACKBOARD, accented, character, ion, script, symbol
 
 _MAX_DEPTH = 40
-_NEEDED = re.compile(r"[\\${~]|--|``|''")
+_NEEDED = (*"\\${~", "--", "``", "''")
+_SPECIAL = (*_NEEDED, *"}^_&", "http", "www.")
+"""A token that starts with none of these stands for itself."""
 _MIXED_QUOTES = re.compile(r'“([^“”"]+)"(?!\w)|"(?<!\w")([^“”"]+)”')
 _SWITCH = re.compile(
     r"rm|bf|it|em|sc|tt|sf|sl|cal|left|right|middle|[bB]igg?[lrm]?|(?:no)?limits|nonumber|notag"
@@ -40,11 +42,13 @@ _RELATIONS = frozenset("≤≥≠≈≃≡∈∉⊂⊆→←↔⇒↦×±∼≲�
 
 def from_latex(text: str) -> str:
     """Render the LaTeX in a text, and leave the rest as it is."""
-    if not _NEEDED.search(text):
+    if not any(map(text.__contains__, _NEEDED)):
         return text
     if text.strip("{}").startswith("\\") and (journal := JOURNALS.get(text.strip("{}")[1:])):
         return journal
     text = _Renderer(prepared(text)).render()
+    if '"' not in text:
+        return text
     return _MIXED_QUOTES.sub(lambda match: f"“{match[1] or match[2]}”", text)
 
 
@@ -93,6 +97,8 @@ class _Renderer:
     def _next(self) -> str:
         token = self.tokens[self.at]
         self.at += 1
+        if not token.startswith(_SPECIAL):
+            return token
         if self.depth >= _MAX_DEPTH:
             return token.strip("\\{}$") or " "
         self.depth += 1

@@ -28,7 +28,9 @@ def prepared(text: str) -> str:
         text = re.sub(r"\$(\\[^$]*) \$", r"$\1$", text)  # Google Scholar pads a formula's end.
     if "\\if" in text:
         text = _CONDITIONAL.sub(_branch, text)
-    return _CHARACTER_CODE.sub(r"\\unicode{x\1}", _ESCAPED_TWICE.sub(r"\1", text))
+    if "\\\\" in text:
+        text = _ESCAPED_TWICE.sub(r"\1", text)
+    return _CHARACTER_CODE.sub(r"\\unicode{x\1}", text)
 
 
 def _was_escaped(text: str) -> bool:

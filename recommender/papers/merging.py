@@ -4,7 +4,6 @@ import hashlib
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import replace
-from itertools import islice
 
 from recommender.papers import agreement
 from recommender.papers.conferences import conference_of, conference_slug
@@ -27,6 +26,8 @@ __all__ = [
 
 _FINGERPRINT_WORDS = 24
 _FINGERPRINT_MIN_WORDS = 8
+_OPENING = 420
+_HYPHEN = re.compile(r"[-\xad‐-―−][- ]*")
 _DECISIONS = {"poster": 1, "spotlight": 2, "oral": 3}
 _PREPRINT_DOI = re.compile(
     r"doi:10\.(?:1101/[0-9]|(?:64898|21203|20944|2139|26434|3123[45]|36227)/)"
@@ -49,14 +50,21 @@ def fingerprint(abstract: str) -> str:
     Fingerprints are stored, so this must not change. Only the first long, plain words count:
     formulas, links, markup, line breaks and a missing end make no difference.
     """
-    text = re.sub(r"https?://\S+|\\[A-Za-z]+", " ", abstract)
-    text = re.sub(r" ?[-\xad‐-―−][- ]*", "", " ".join(text.split()))
-    plain = (w for piece in text.split() for w in fold(piece).split())
-    long = (word for word in plain if len(word) >= 5 and word.isalpha())
-    words = list(islice(long, _FINGERPRINT_WORDS + 1))
+    # The opening nearly always has enough. Its last word may be a part of one.
+    words = _long_words(abstract[:_OPENING].rpartition(" ")[0])[:-1]
+    if len(words) <= _FINGERPRINT_WORDS:
+        words = _long_words(abstract)
     words = words[1:] if words[:1] == ["abstract"] else words
     letters = "".join(words[:_FINGERPRINT_WORDS])
     return _digest(letters) if len(words) >= _FINGERPRINT_MIN_WORDS else ""
+
+
+def _long_words(text: str) -> list[str]:
+    if "\\" in text or "://" in text:
+        text = re.sub(r"https?://\S+|\\[A-Za-z]+", " ", text)
+    *broken, last = _HYPHEN.split(" ".join(text.split()))
+    text = "".join([*(part.removesuffix(" ") for part in broken), last])
+    return [word for word in fold(text).split() if len(word) >= 5 and word.isalpha()]
 
 
 def _letters(text: str) -> str:
@@ -149,6 +157,9 @@ def merge(kept: Paper, incoming: Paper, *, seen: Collection[str] = ()) -> Paper:
     sources never overwrite each other in turn. ``seen`` holds the fingerprints of the abstracts
     that the paper has had: with it, an old revision read again is not taken for a new one.
     """
+    placed = kept.venue or kept.year or kept.decision or kept.presentations
+    if kept is incoming and not (placed or kept.links or kept.other_titles):
+        return kept
     revised = _is_revision(kept, incoming, seen)
     better_abstract = _abstract_rank(incoming) > _abstract_rank(kept)
     # A bare citation gives way to a full record.

@@ -24,10 +24,16 @@ _GROUP = re.compile(
 _DBLP_NUMBER = re.compile(r" 0[0-9]{3}(?=,|$)")
 _NOBODY = re.compile(r"(?:,? (?:et\.? al\.?|and others)|^(?:et\.? al\.?|others))$", re.IGNORECASE)
 _SEPARATOR = re.compile(r"[,;]|(?<!\S)(?:and|&)(?!\S)")
+_ORDINARY = re.compile(
+    r"[A-Z][a-z]+(?:-[A-Za-z][a-z]+)?(?: [A-Z][a-z]+| [A-Z]\.)* (?!Al$|Others$|[JS]r$)[A-Z][a-z]+"
+)
+"""The shape of most names, to which none of the rules below applies."""
 
 
 def display_name(raw: str) -> str:
     """A name in plain text, with ``Family, Given`` turned round."""
+    if _ORDINARY.fullmatch(raw):
+        return raw
     name = _DBLP_NUMBER.sub("", _NOBODY.sub("", without_brackets(to_plain(raw)).strip()))
     parts = [part for part in map(str.strip, name.split(",")) if part]
     suffixes = [part for part in parts[1:] if SUFFIX.fullmatch(part)]
@@ -202,6 +208,9 @@ def _middles_agree(a: tuple[str, ...], b: tuple[str, ...]) -> bool:
 @functools.lru_cache(maxsize=4096)
 def _parts(name: str) -> tuple[tuple[str, ...], str]:
     """Folded given names, with their hyphens, and the last word of the family name."""
+    if _ORDINARY.fullmatch(name):
+        first, *middles, family = name.lower().replace(".", "").split()
+        return (first, *(word for word in middles if word not in _PARTICLES)), family
     name = display_name(name)
     if has_initials_last(name) and (parts := _initials_last(name)):
         name = _turned(*parts)

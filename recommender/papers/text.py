@@ -19,8 +19,9 @@ _UNWANTED = re.compile(
 _LIGATURES = re.compile("[\ufb00-\ufb06]")
 # Normalising a long run of combining marks takes quadratic time.
 _PILED_MARKS = re.compile(r"([^\w\x00-\x7f]{32})[^\w\x00-\x7f]+")
-_MARKUP = re.compile(r"[\\${<&*_`~^#]|--|''|\]\(")
-_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+_MARKS = (*"\\${<&*_`~^#", "--", "''", "](")
+_MARKUP = re.compile("|".join(map(re.escape, _MARKS)))
+_FOLDED_ASCII = bytes(ord(c.lower() if c.isalnum() else " ") for c in map(chr, range(128))) * 2
 _NOT_PLAIN = re.compile("[^a-z0-9 ]")
 _UNACCENTED = {
     "ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "ħ": "h", "æ": "ae", "œ": "oe", "þ": "th",
@@ -52,7 +53,7 @@ def to_plain(text: str) -> str:
     """
     text = _tidy(text)
     for _ in range(_MAX_PASSES):
-        if not _MARKUP.search(text):
+        if not any(map(text.__contains__, _MARKS)):  # Far quicker than the pattern.
             return text
         converted = _tidy(from_markdown(from_latex(from_html(text))))
         if converted == text:
@@ -63,14 +64,20 @@ def to_plain(text: str) -> str:
 
 
 def _tidy(text: str) -> str:
-    text = " ".join(_UNWANTED.sub("", text).split())
+    spaced = text.replace("\n", " ").strip(" ")
+    if spaced.isprintable() and "  " not in spaced and "\ufffc" not in spaced:
+        text = spaced
+    else:
+        text = " ".join(_UNWANTED.sub("", text).split())
     if text.isascii():
         return text
     return _composed(_LIGATURES.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text))
 
 
 def _composed(text: str) -> str:
-    return unicodedata.normalize("NFC", _PILED_MARKS.sub(_without_piled_marks, text))
+    if len(text) - len(text.encode("ascii", "ignore")) > 32:
+        text = _PILED_MARKS.sub(_without_piled_marks, text)
+    return unicodedata.normalize("NFC", text)
 
 
 def _without_piled_marks(match: re.Match[str]) -> str:
@@ -80,7 +87,7 @@ def _without_piled_marks(match: re.Match[str]) -> str:
 def fold(text: str) -> str:
     """Lower case without accents, with one space for each run of other characters."""
     if text.isascii():
-        return text.lower() if text.isalnum() else _NOT_ALPHANUMERIC.sub(" ", text.lower()).strip()
+        return " ".join(text.encode().translate(_FOLDED_ASCII).decode().split())
     letters = _NOT_PLAIN.sub(lambda match: _fold_character(match[0]), text.lower())
     return " ".join(_composed(letters).split())
 
