@@ -32,6 +32,8 @@ _OWN_KEYS = frozenset(
 )
 _RECORD = re.compile(r'^[ \t]*\{[ \t]*"', re.MULTILINE)
 _TRAILING_COMMA = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|,(?=\s*[\]}])')
+_DECODER = json.JSONDecoder(strict=False, parse_float=str)
+"""Decimals stay text, so that an unquoted arXiv id keeps its last zero."""
 
 
 def is_document(text: str) -> bool:
@@ -81,11 +83,10 @@ def write(papers: Sequence[Paper]) -> str:
 
 
 def _parse(text: str) -> Any:
-    """Decimals stay text, so that an unquoted arXiv id keeps its last zero."""
     try:
-        return json.loads(text, strict=False, parse_float=str)
+        return _DECODER.decode(text)
     except json.JSONDecodeError:
-        return json.loads(_TRAILING_COMMA.sub(r"\1", text), strict=False, parse_float=str)
+        return _DECODER.decode(_TRAILING_COMMA.sub(r"\1", text))
 
 
 def _line(paper: Paper) -> str:

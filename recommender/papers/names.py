@@ -49,6 +49,8 @@ def given_first(names: Iterable[str]) -> tuple[str, ...]:
     Among full names, one such as ``Srihari R`` is its bearer's own spelling, and stays.
     """
     names = tuple(names)
+    if not any(map(_initials_last, names)):
+        return names
     split = {name: parts for name in names if (parts := _initials_last(name))}
     sure = {name for name in split if has_initials_last(name) and not name.endswith(" AI")}
     people = [name for name in names if not _GROUP.search(name)] if sure else []

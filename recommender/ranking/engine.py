@@ -15,7 +15,8 @@ from recommender.ranking import recommend
 from recommender.ranking.containing import containing, in_order
 from recommender.ranking.encoder import Encoder, vector_space
 from recommender.ranking.index.cache import load_index, save_index
-from recommender.ranking.index.snapshot import BATCH, BATCHES_PER_SEGMENT, Index
+from recommender.ranking.index.postings import MOST_ROWS
+from recommender.ranking.index.snapshot import BATCH, Index
 from recommender.ranking.index.vectors import Vectors, unit
 from recommender.ranking.interests import interests_of
 from recommender.ranking.parameters import load_weights
@@ -80,14 +81,15 @@ class Engine:
     def add(self, papers: Iterable[Paper]) -> None:
         """Add or replace papers, a batch at a time. A changed text loses its vector."""
         stream, loose = iter(papers), 0
-        while batch := {paper.id: paper for paper in islice(stream, BATCH)}:
+        while batch := {paper.id: paper for paper in islice(stream, self._step())}:
             with self._writing:
                 state, old = self._state, self._state.index
                 index = old.without(old.rows(batch)).with_papers(list(batch.values()))
                 vectors = state.vectors.carried_over(old, index)
                 self._state = replace(state, index=index, vectors=vectors)
             # Merging after every batch would copy each paper several times in a full build.
-            if not (loose := (loose + 1) % BATCHES_PER_SEGMENT):
+            if (loose := loose + len(batch)) >= MOST_ROWS:
+                loose = 0
                 self._tidy()
         if loose:
             self._tidy()
@@ -212,6 +214,10 @@ class Engine:
     def learned(self, taste: Taste, limit: int = 8) -> tuple[list[str], list[str]]:
         """Phrases that the ratings have taught it to favour, and to avoid."""
         return recommend.learned(self._view(None, ()), taste, limit)
+
+    def _step(self) -> int:
+        """Papers to add at once. Each step copies a little of every row, so steps grow."""
+        return min(MOST_ROWS, BATCH * (1 + len(self) // (8 * BATCH)))
 
     def _pool(self, index: Index, rows: np.ndarray) -> Pool:
         return Pool(index, rows, lambda: self._state.index)

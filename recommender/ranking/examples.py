@@ -45,10 +45,10 @@ def examples_of(view: View, taste: Taste) -> Examples:
     private = [rating for rating in missing if rating.paper_id in found]
     papers = [found[rating.paper_id] for rating in private]
     rows, ratings = index.rows(rating.paper_id for rating in indexed), indexed + private
-    meanings = None
+    outsiders, meanings = Ragged.of_keys(list(map(author_keys, papers))), None
     if vectors := view.vectors:
         slots = [vectors.outside.get(rating.paper_id, 0) for rating in private]
-        meanings = vectors.whiten(np.concatenate([vectors.of(rows), vectors.buffer[slots]]))
+        meanings = vectors.whiten(np.concatenate([vectors.of(rows), vectors.at(slots)]))
     return Examples(
         ratings,
         np.array([weight_of[rating] for rating in ratings]),
@@ -56,7 +56,7 @@ def examples_of(view: View, taste: Taste) -> Examples:
         np.arange(len(ratings)) < len(indexed),
         np.array([rating.member if taste.group else "" for rating in ratings], str),
         index.texts(rows) + index.read(papers),
-        Ragged.joined([index.gather("authors", rows), Ragged.of(list(map(author_keys, papers)))]),
+        Ragged.joined([index.gather("authors", rows), outsiders]),
         meanings,
     )
 

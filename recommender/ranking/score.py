@@ -8,7 +8,6 @@ from collections.abc import Mapping
 from functools import cached_property
 
 import numpy as np
-from scipy.special import expit
 
 from recommender.ranking.index.segment import saturated
 from recommender.ranking.index.tfidf import weigh
@@ -150,6 +149,11 @@ def vector_feature(
     levels, first = np.unique(np.sort(words[encoded]), return_index=True)
     usual = np.interp(words, levels, np.sort(cosines[encoded])[first])
     return {VECTOR_COSINE: np.where(encoded, cosines, usual)}
+
+
+def expit(logits: np.ndarray) -> np.ndarray:
+    """The logistic function. SciPy's takes a third of a second to import."""
+    return np.asarray(np.exp(-np.logaddexp(0, -logits)))
 
 
 def model_for(stated: Stated) -> str:

@@ -34,9 +34,9 @@ papers = Table(
     Index(None, "owner", "revision", "id"),
     Index(None, "owner", "day", "id"),
     Index(None, "owner", "title", "id"),
-    Index(None, "owner", "venue", "id"),
     Index(None, "owner", "conference", "id"),
     Index(None, "announced", "id"),
+    Index(None, "pinned", "added_at"),
 )
 
 paper_keys = Table(
@@ -61,7 +61,8 @@ vectors = Table(
     "vectors",
     metadata,
     paper("derived", primary_key=True, index=False),
-    Column("serial", BigInteger, nullable=False, index=True),
-    text("model", index=True),
+    Column("serial", BigInteger, nullable=False),
+    text("model"),
     Column("data", LargeBinary, nullable=False),
+    Index(None, "model", "serial"),
 )

@@ -12,22 +12,21 @@ from pathlib import Path
 
 import numpy as np
 import Stemmer
-from scipy import sparse
 
 from recommender.ranking.errors import IndexCacheError
 from recommender.ranking.index.frequencies import Frequencies
+from recommender.ranking.index.postings import Postings
 from recommender.ranking.index.ragged import Ragged
 from recommender.ranking.index.segment import Segment, digest
 from recommender.ranking.index.snapshot import Index
 from recommender.ranking.index.vocabulary import Vocabulary
 from recommender.ranking.index.words import FILLER_WORDS, STOP_WORDS
 
-_VERSION = 5
+_VERSION = 6
 """Raise this with any change to how text becomes words, features, keys or postings."""
 _ABANDONED_SECONDS = 3600
 _RAGGED = ("terms", "titles", "authors", "labels")
-_FREQUENCIES = ("table", "features", "changes")
-_POSTINGS = ("data", "indices", "indptr")
+_POSTINGS = ("terms", "bounds", "rows", "weights")
 
 
 def save_index(index: Index, path: Path, stamp: str) -> None:
@@ -37,6 +36,7 @@ def save_index(index: Index, path: Path, stamp: str) -> None:
         "stamp": stamp,
         "segments": len(index.segments),
         "total_length": index.total_length,
+        "sharing": index.frequencies.sharing,
         "ids": index.ids,
         "words": index.vocabulary.words[: len(terms)],
         "stems": index.vocabulary.stems[:],
@@ -46,13 +46,16 @@ def save_index(index: Index, path: Path, stamp: str) -> None:
         "terms": np.array(terms),
         "alive": index.alive,
         "facts": index.facts,
-        **{name: getattr(index.frequencies, name) for name in _FREQUENCIES},
+        "counts": index.frequencies.counts,
+        "listed": index.frequencies.listed,
     }
     for number, segment in enumerate(index.segments):
         for name in _RAGGED:
             part = getattr(segment, name)
             arrays |= {f"{name}{number}": part.values, f"{name}{number}_lengths": part.lengths}
-        arrays |= {f"{name}{number}": getattr(segment.postings, name) for name in _POSTINGS}
+        arrays |= {
+            f"postings{number}_{name}": getattr(segment.postings, name) for name in _POSTINGS
+        }
     try:
         _write(path, arrays)
     except OSError as error:
@@ -76,7 +79,7 @@ def load_index(path: Path) -> tuple[Index, str]:
                 {id_: row for row, id_ in compress(enumerate(ids), alive.tolist())},
                 alive,
                 arrays["facts"],
-                Frequencies(*(arrays[name] for name in _FREQUENCIES)),
+                Frequencies(arrays["counts"], arrays["listed"], header["sharing"]),
                 header["total_length"],
             )
             return index, header["stamp"]
@@ -111,6 +114,5 @@ def _segment(arrays: Mapping[str, np.ndarray], number: int) -> Segment:
     terms, titles, authors, labels = (
         Ragged(arrays[f"{name}{number}"], arrays[f"{name}{number}_lengths"]) for name in _RAGGED
     )
-    weights, rows, bounds = (arrays[f"{name}{number}"] for name in _POSTINGS)
-    postings = sparse.csc_array((weights, rows, bounds), (len(terms), len(bounds) - 1))
+    postings = Postings(*(arrays[f"postings{number}_{name}"] for name in _POSTINGS))
     return Segment(terms, titles, authors, labels, postings)

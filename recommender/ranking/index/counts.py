@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from scipy import sparse
 
 from recommender.papers.record import Paper
 from recommender.ranking.index.ragged import Ragged, spans
@@ -16,7 +15,7 @@ from recommender.ranking.index.vocabulary import BREAK_TERM, NAME
 from recommender.ranking.index.words import BREAK, split, words_of
 from recommender.ranking.parameters import MAX_CHARACTERS, TITLE_COUNT
 
-_HASH_BITS = 22
+_HASH_BITS = 25
 HASHED = 1 << _HASH_BITS
 SKETCH = 32
 
@@ -65,16 +64,10 @@ class Counts:
     """Where each feature's entries start, and where the last one's end."""
     rows: np.ndarray
     counts: np.ndarray
-    height: int
 
     @property
     def document_frequency(self) -> np.ndarray:
         return np.asarray(self.bounds[1:] - self.bounds[:-1])
-
-    def matrix(self) -> sparse.csc_array:
-        """Texts by ``features``."""
-        shape = (self.height, len(self.features))
-        return sparse.csc_array((self.counts, self.rows, self.bounds), shape=shape)
 
 
 def pair_features(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -100,7 +93,7 @@ def count(texts: Texts, *, pairs: bool = True, names: bool = False) -> Counts:
     if pairs:
         kinds.append((pair_features(terms[:-1], terms[1:]), is_word[:-1] & is_word[1:]))
     shift = len(texts).bit_length()
-    # 32-bit keys sort twice as fast, and suffice for a few hundred texts.
+    # 32-bit keys sort twice as fast, and suffice for a few dozen texts.
     fits = int(kinds[0][0].max(initial=0)).bit_length() + shift <= 32
     dtype: Any = np.uint32 if fits else np.uint64
     rows = np.arange(len(texts), dtype=dtype).repeat(texts.terms.lengths)
@@ -120,7 +113,6 @@ def count(texts: Texts, *, pairs: bool = True, names: bool = False) -> Counts:
         bounds.astype(np.int32),
         (keys & dtype((1 << shift) - 1)).astype(np.int32),
         (entries[1:] - entries[:-1]).astype(np.float32),
-        len(texts),
     )
 
 

@@ -1,8 +1,9 @@
 """Rows of different lengths in one array."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Self
 
 import numpy as np
@@ -23,6 +24,11 @@ class Ragged:
     @classmethod
     def of(cls, rows: Sequence[np.ndarray]) -> Self:
         values = np.concatenate(rows) if rows else np.zeros(0, np.int32)
+        return cls(values, np.fromiter(map(len, rows), np.int64, len(rows)))
+
+    @classmethod
+    def of_keys(cls, rows: Sequence[Collection[int]]) -> Self:
+        values = np.fromiter(chain.from_iterable(rows), np.int64)
         return cls(values, np.fromiter(map(len, rows), np.int64, len(rows)))
 
     @classmethod

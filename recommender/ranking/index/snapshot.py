@@ -2,7 +2,7 @@
 
 import zlib
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
@@ -23,14 +23,16 @@ from recommender.ranking.index.counts import (
 )
 from recommender.ranking.index.frequencies import Frequencies
 from recommender.ranking.index.labels import day_of
+from recommender.ranking.index.postings import MOST_ROWS
 from recommender.ranking.index.ragged import Ragged
 from recommender.ranking.index.segment import Segment, digest
 from recommender.ranking.index.vocabulary import BREAK_TERM, NAME, Vocabulary
 from recommender.ranking.index.words import SKIPPED_WORDS, stem
 
 BATCH = 1024
-"""Papers counted at once. This and the next bound the memory that a change needs."""
-BATCHES_PER_SEGMENT = 64
+"""Papers counted at once, which bounds the memory that a change needs."""
+LARGE = 1 << 17
+"""Past this many papers, pairs of words are counted anew, once, in a larger table."""
 _MAX_DEAD_SHARE = 0.2
 _UNKNOWN_TERMS = 1 << 20
 _FACTS = np.dtype(
@@ -123,7 +125,7 @@ class Index:
         for start, segment in zip(self.starts, self.segments, strict=True):
             rows = slice(start, start + len(segment))
             if wanted is self.alive or wanted[rows].any():
-                segment.add_scores(terms, weights, scores[rows])
+                segment.postings.add_scores(terms, weights, scores[rows])
         return scores
 
     def holding(self, *terms: int) -> np.ndarray:
@@ -131,7 +133,7 @@ class Index:
         held = np.zeros_like(self.alive)
         for start, segment in zip(self.starts, self.segments, strict=True):
             for term in filter(None, terms):
-                held[start:].put(segment.rows_with_term(term), True)
+                held[start:].put(segment.postings.rows_with(term), True)
         return np.asarray(held & self.alive)
 
     def find(
@@ -147,39 +149,42 @@ class Index:
         return which, rows
 
     def with_papers(self, papers: Sequence[Paper]) -> "Index":
-        """Append up to ``BATCH`` papers whose ids are new."""
-        learn = self.vocabulary.learn
-        texts = Texts.of([(learn(title), learn(rest)) for title, rest in map(paper_words, papers)])
-        counts = count(texts, names=True)
-        ids = [paper.id for paper in papers]
-        facts = np.zeros(len(papers), _FACTS)
-        facts["fingerprint"] = [digest(f"{paper.title}\n{paper.abstract}") for paper in papers]
-        facts["sketch"] = sketches(texts)
-        facts["title_length"], facts["length"] = texts.title_lengths, texts.lengths
-        facts["authors"] = [len(paper.authors) for paper in papers]
-        facts["day"] = [day.toordinal() if day else 0 for day in map(day_of, papers)]
-        facts["code"] = [bool(code_link(paper)) for paper in papers]
-        return Index(
+        """Append papers whose ids are new. This copies what is kept for each row."""
+        batches = [papers[start : start + BATCH] for start in range(0, len(papers), BATCH)]
+        texts = list(map(self._learn, batches))
+        ids, facts = [paper.id for paper in papers], list(map(_facts, batches, texts))
+        index = Index(
             self.vocabulary,
-            (*self.segments, Segment.build(papers, texts)),
+            (*self.segments, *map(Segment.build, batches, texts)),
             self.ids + ids,
             self.row_of | {id_: row for row, id_ in enumerate(ids, len(self.ids))},
             np.concatenate([self.alive, np.ones(len(ids), bool)]),
-            np.concatenate([self.facts, facts], dtype=_FACTS),
-            self.frequencies.changed(counts.features, counts.document_frequency),
-            self.total_length + int(texts.lengths.sum()),
+            np.concatenate([self.facts, *facts], dtype=_FACTS),
+            self._counted(self.frequencies, texts, 1),
+            self.total_length + sum(int(some.lengths.sum()) for some in texts),
         )
+        if len(index) > LARGE and index.frequencies.sharing:
+            every = index._in_batches(np.flatnonzero(index.alive))
+            return replace(index, frequencies=self._counted(Frequencies(sharing=0), every, 1))
+        return index
+
+    def _learn(self, papers: Sequence[Paper]) -> Texts:
+        learn = self.vocabulary.learn
+        return Texts.of([(learn(title), learn(rest)) for title, rest in map(paper_words, papers)])
+
+    def _in_batches(self, rows: np.ndarray) -> Iterator[Texts]:
+        return (self.texts(rows[start : start + BATCH]) for start in range(0, len(rows), BATCH))
+
+    def _counted(self, frequencies: Frequencies, texts: Iterable[Texts], sign: int) -> Frequencies:
+        counts = (count(some, names=True) for some in texts)
+        return frequencies.changed(counts, sign, len(self.vocabulary.stems))
 
     def without(self, rows: np.ndarray) -> "Index":
         """Mark distinct live rows as removed."""
         if not len(rows):
             return self
-        frequencies, length = self.frequencies, self.total_length
-        for start in range(0, len(rows), BATCH):
-            texts = self.texts(rows[start : start + BATCH])
-            counts = count(texts, names=True)
-            frequencies = frequencies.changed(counts.features, -counts.document_frequency)
-            length -= int(texts.lengths.sum())
+        frequencies = self._counted(self.frequencies, self._in_batches(rows), -1)
+        length = self.total_length - int(self.facts["length"][rows].sum())
         alive, row_of = self.alive.copy(), dict(self.row_of)
         alive[rows] = False
         for row in rows:
@@ -209,10 +214,21 @@ class Index:
         return index, kept
 
 
+def _facts(papers: Sequence[Paper], texts: Texts) -> np.ndarray:
+    facts = np.zeros(len(papers), _FACTS)
+    facts["fingerprint"] = [digest(f"{paper.title}\n{paper.abstract}") for paper in papers]
+    facts["sketch"] = sketches(texts)
+    facts["title_length"], facts["length"] = texts.title_lengths, texts.lengths
+    facts["authors"] = [len(paper.authors) for paper in papers]
+    facts["day"] = [day.toordinal() if day else 0 for day in map(day_of, papers)]
+    facts["code"] = [bool(("/" in p.abstract or p.links) and code_link(p)) for p in papers]
+    return facts
+
+
 def _unknown(word: str) -> int:
     return zlib.crc32(stem(word).encode()) % _UNKNOWN_TERMS
 
 
 def _worth_merging(first: list[Segment], second: list[Segment]) -> bool:
     older, newer = sum(map(len, first)), sum(map(len, second))
-    return older < 2 * max(newer, BATCH // 2) and older + newer <= BATCHES_PER_SEGMENT * BATCH
+    return older < 2 * max(newer, BATCH // 2) and older + newer <= MOST_ROWS

@@ -1,19 +1,22 @@
 """TF-IDF weights for a few texts at a time, with the whole catalogue's frequencies."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy import sparse
 
 from recommender.ranking.index.counts import Texts, count
 from recommender.ranking.index.snapshot import Index
 from recommender.ranking.parameters import SMALL_CATALOGUE
 
+if TYPE_CHECKING:
+    from scipy import sparse
+
 
 @dataclass(frozen=True)
 class Tfidf:
     texts: Texts
-    matrix: sparse.csr_array
+    matrix: "sparse.csr_array"
     """Texts by ``features``, each row of unit length."""
     scale: np.ndarray
     """Pivoted length normalisation: 1 for a text of the usual length, less for a bare title."""
@@ -29,12 +32,15 @@ class Tfidf:
 
 
 def weigh(index: Index, texts: Texts) -> Tfidf:
-    # Imported here: it takes a second, which a search or a restart should not wait for.
+    # Imported here: they take a second, which a search or a restart should not wait for.
+    from scipy import sparse
     from sklearn import config_context
     from sklearn.feature_extraction.text import TfidfTransformer
 
     counts = count(texts)
-    matrix, frequency = counts.matrix().tocsr(), index.frequency(counts.features)
+    shape = (len(texts), len(counts.features))
+    matrix = sparse.csc_array((counts.counts, counts.rows, counts.bounds), shape=shape).tocsr()
+    frequency = index.frequency(counts.features)
     if matrix.nnz:
         transformer = TfidfTransformer(sublinear_tf=True)
         transformer.idf_ = idf(index, frequency)

@@ -80,15 +80,18 @@ _ACRONYM_PLURAL = re.compile(r"(?:[^aeiouy]+[^aeiouys]|[cgnt]pu)s")
 
 def split(text: str) -> list[str]:
     """Lower-case words without accents, with a ``BREAK`` for each punctuation mark."""
-    if not text.isascii():
-        text = _NOT_ASCII.sub(_fold, name_greek_letters(text))
-    plain = text.encode().lower().translate(_ASCII).decode()
-    return plain.replace(BREAK, f" {BREAK} ").split()
+    return _spaced(text).replace(BREAK, f" {BREAK} ").split()
 
 
 def words_of(text: str) -> list[str]:
     """The words alone."""
-    return [word for word in split(text) if word != BREAK]
+    return _spaced(text).replace(BREAK, " ").split()
+
+
+def _spaced(text: str) -> str:
+    if not text.isascii():
+        text = _NOT_ASCII.sub(_fold, name_greek_letters(text))
+    return text.encode().lower().translate(_ASCII).decode()
 
 
 def same_length_fold(text: str) -> str:
@@ -104,7 +107,7 @@ def stem(word: str) -> str:
     if _ACRONYM_PLURAL.fullmatch(word):
         return word[:-1]
     stemmer = Stemmer.Stemmer("english", 0)  # One stemmer cannot be shared between threads.
-    return str(stemmer.stemWord(_BRITISH.sub("iz", word)))
+    return str(stemmer.stemWord(_BRITISH.sub("iz", word) if "is" in word else word))
 
 
 def _fold(match: re.Match[str]) -> str:
