@@ -28,6 +28,8 @@ class Encoding:
         self._off = settings.encoder.lower() == "off"
         self._why_not = "The encoder is switched off." if self._off else "The encoder is loading."
         self._encoder: Encoder | None = None
+        self._complete: dict[tuple[str, int], int] = {}
+        """For a vector space and an epoch, the revision up to which all is encoded."""
 
     @property
     def name(self) -> str | None:
@@ -69,7 +71,7 @@ class Encoding:
             return 0
         name = vector_space(self._encoder)
         with self._working, self._store.locks.attempt("encode") as ours:
-            ids = self._store.vectors.missing(name, _ROUND) if ours else []
+            ids = self._missing(name) if ours else []
             for start in range(0, len(ids), _BATCH):
                 if self._stop.is_set():
                     break
@@ -86,6 +88,14 @@ class Encoding:
         self._stop.set()
         with self._working:
             pass
+
+    def _missing(self, name: str) -> list[str]:
+        """Once every paper has a vector, only those that have changed since are looked at."""
+        version = self._store.papers.version()
+        after = self._complete.get((name, version.epoch), 0)
+        if not (ids := self._store.vectors.missing(name, _ROUND, after)):
+            self._complete = {(name, version.epoch): version.revision}
+        return ids
 
     def _run(self) -> None:
         while not self.load(download=True):

@@ -1,6 +1,6 @@
 """Finding papers by a query with filters."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, filterfalse, islice, zip_longest
@@ -46,6 +46,7 @@ class Loosened:
 class Finder:
     def __init__(self, store: Store, index: LiveIndex) -> None:
         self._papers = store.papers
+        self._signals = store.signals
         self._index = index
 
     def search_or_mend(self, query: Query, limit: int) -> Found:
@@ -60,10 +61,12 @@ class Finder:
     def search(self, query: Query, limit: int) -> list[Hit]:
         """Relevant papers that pass the filters; with filters alone, the newest."""
         engine, allowed = self._index.engine, self._allowed(query)
-        unwanted = Phrases(query.without)
-        fits = partial(_fits, query, unwanted)
+        unwanted, coded = Phrases(query.without), self._with_code(query)
+        fits = partial(_fits, query, unwanted, coded)
         within = () if allowed is None else (allowed,)
-        passing = Filter(within, decision=query.decision, code=query.code)
+        passing = Filter(
+            within, decision=query.decision, code=query.code, known_code=engine.pool(coded)
+        )
 
         def safe(unfit: Sequence[Paper]) -> Pool:
             met = set(filter(None, map(unwanted.first_in, unfit)))
@@ -109,8 +112,12 @@ class Finder:
             listed = engine.pool(paper.id for paper in papers.values())
             kept = engine.filtered(Filter([listed, *within])).ids()
             papers = {id_: paper for id_, paper in papers.items() if paper.id in kept}
-        fits = partial(_fits, query, Phrases(query.without))
+        fits = partial(_fits, query, Phrases(query.without), self._with_code(query))
         return list(filter(fits, filter(None, map(papers.get, ids))))
+
+    def _with_code(self, query: Query) -> Set[str]:
+        """The papers whose code is known from outside their text, if the query asks for code."""
+        return self._signals.with_code() if query.code else set()
 
     def _allowed(self, query: Query) -> Pool | None:
         """None for all papers. The decision, code and excluded words are left to ``_fits``."""
@@ -137,11 +144,11 @@ class Finder:
         return hits
 
 
-def _fits(query: Query, unwanted: Phrases, paper: Paper) -> bool:
+def _fits(query: Query, unwanted: Phrases, coded: Set[str], paper: Paper) -> bool:
     """The filters that are decided on the paper itself."""
     return (
         query.decision in ("", paper.decision)
-        and (not query.code or bool(code_link(paper)))
+        and (not query.code or paper.id in coded or bool(code_link(paper)))
         and all(f" {fold(venue)} " in f" {fold(paper.venue)} " for venue in query.venues)
         and all(mentions(paper, phrase) for phrase in query.phrases)
         and not unwanted.first_in(paper)

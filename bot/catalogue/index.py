@@ -172,11 +172,11 @@ class LiveIndex:
             changed = papers.changed(have.revision)
             if first := next(changed, None):
                 engine.add(chain([first], changed))
-        # With nothing added, the same count means the same papers, and is far quicker to read.
+        # The engine now has every stored paper, so the same count means that none has gone.
         if have.removals != target.removals and (
-            first or papers.count() != len(engine) or papers.version() != target
+            papers.count() != len(engine) or papers.version() != target
         ):
-            engine.remove(gone := set(engine.ids()).difference(papers.ids()))
+            engine.remove(gone := set(engine.ids()).difference(papers.each_id()))
         return bool(first or gone)
 
     def _holds(self, wanted: Version) -> bool:

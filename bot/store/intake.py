@@ -51,6 +51,7 @@ class Intake:
     def __init__(self, database: Database) -> None:
         self._db = database
         self._uploading = threading.Lock()
+        self._has_refiled = False
 
     def add(
         self,
@@ -90,13 +91,19 @@ class Intake:
         return tally
 
     def refile_authors(self) -> int:
-        """Bring the stored keys of authors' names into line with how names are read."""
+        """Bring the stored keys of authors' names into line with how names are read.
+
+        That reads every name, and only an older release can have misfiled one, so it is done once.
+        """
+        if self._has_refiled:
+            return 0
         with self._db.read() as connection:
             misfiled = misfiled_authors(connection)
         for part in chunks(misfiled, _BATCH):
             with self._db.write() as connection:
                 for author in part:
                     refile_author(connection, *author)
+        self._has_refiled = True
         return len(misfiled)
 
     def prune(self, before: datetime) -> int:

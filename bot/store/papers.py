@@ -133,6 +133,13 @@ class Papers:
         with self._db.read() as connection:
             return list(connection.scalars(query))
 
+    def each_id(self) -> Iterator[str]:
+        """The whole catalogue in no order, without holding it in memory."""
+        query = select(papers.c.id).where(PUBLIC).execution_options(yield_per=10_000)
+        with self._db.read() as connection:
+            for part in connection.scalars(query).partitions():
+                yield from part
+
     def ids_at_conference(self, slug: str | None = None) -> list[str]:
         """The papers of one conference, or of any."""
         return self._ids(PUBLIC, papers.c.conference == slug if slug else papers.c.conference > "")

@@ -20,12 +20,17 @@ class Vectors:
     def __init__(self, database: Database) -> None:
         self._db = database
 
-    def missing(self, model: str, limit: int) -> list[str]:
-        """Papers that ``model`` has not encoded, newest first."""
+    def missing(self, model: str, limit: int, after: int = 0) -> list[str]:
+        """Papers changed since a revision that ``model`` has not encoded, newest first."""
         done = exists().where(vectors.c.paper_id == papers.c.id, vectors.c.model == model)
         newest = (papers.c.announced.desc().nulls_last(), papers.c.day.desc().nulls_last())
+        query = select(papers.c.id).where(~done).order_by(*newest).limit(limit)
+        if after:  # By itself, this condition is answered from an index.
+            changed = papers.alias()
+            query = query.where(
+                papers.c.id.in_(select(changed.c.id).where(changed.c.revision > after))
+            )
         with self._db.read() as connection:
-            query = select(papers.c.id).where(~done).order_by(*newest).limit(limit)
             return list(connection.scalars(query))
 
     def put(self, model: str, encoded: Sequence[Paper], matrix: Matrix) -> None:

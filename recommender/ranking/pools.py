@@ -56,6 +56,8 @@ class Filter:
     until: date | None = None
     decision: str = ""
     code: bool = False
+    known_code: Pool | None = None
+    """Papers that count as having code, though their text does not link to it."""
     lacking: Sequence[str] = ()
     """Texts of which the paper must lack a word."""
 
@@ -65,7 +67,9 @@ def passing(index: Index, wanted: Filter) -> np.ndarray:
     kept = index.alive.copy()
 
     def keep(rows: np.ndarray) -> None:
-        kept[:] &= np.bincount(rows, minlength=len(kept)) > 0
+        listed = np.zeros_like(kept)
+        listed[rows] = True
+        kept[:] &= listed
 
     def labelled(*labels: str) -> np.ndarray:
         return index.find("labels", np.array([digest(label) for label in set(labels)]))[1]
@@ -85,7 +89,10 @@ def passing(index: Index, wanted: Filter) -> np.ndarray:
         first, last = wanted.since or date.min, wanted.until or date.max
         kept &= (index.facts["day"] >= first.toordinal()) & (index.facts["day"] <= last.toordinal())
     if wanted.code:
-        kept &= index.facts["code"]
+        has_code = index.facts["code"].copy()
+        if wanted.known_code is not None:
+            has_code[wanted.known_code.rows(index)] = True
+        kept &= has_code
     for text in wanted.lacking:
         kept &= ~containing(index, text, kept)
     return np.flatnonzero(kept)
