@@ -14,6 +14,7 @@ from sqlalchemy import Connection, delete, exists, insert, select, update
 from bot.model.places import Place
 from bot.store.database import Database, advance, chunks
 from bot.store.matching import Entry, Matcher
+from bot.store.paper_sources import record_sources
 from bot.store.records import (
     authorship_rows,
     columns,
@@ -59,13 +60,14 @@ class Intake:
         *,
         pinned: bool = False,
         new: Collection[str] = (),
+        source: str = "",
         owner: Place | None = None,
         fingerprints: Mapping[str, Sequence[str]] | None = None,
         progress: Callable[[int], None] | None = None,
     ) -> Tally:
         """Store records, merging those that are one paper.
 
-        ``new`` holds the ids that a source announces, which digests then draw on. With
+        ``new`` holds the ids that ``source`` announces, which digests then draw on. With
         ``owner`` the catalogue is only matched against, and the rest is kept private. Short
         transactions let a running bot write in between; repeating a call finishes it.
         """
@@ -85,7 +87,7 @@ class Intake:
                 batch.load(part, wanted)
                 for paper, keys in keyed:
                     batch.place(paper, keys, pinned, paper.id in new)
-                batch.save()
+                batch.save(source, pinned)
             if progress:
                 progress(len(tally.ids))
         return tally
@@ -145,6 +147,7 @@ class _Batch:
         self._revision = advance(connection, "revision", by=0) + 1
         self._changed: dict[str, Entry] = {}
         self._taken: set[str] = set()
+        self._placed: list[tuple[str, Paper, bool]] = []
         self._absorbed: list[tuple[Entry, Entry]] = []
 
     def load(self, records: Sequence[Paper], keys: set[str]) -> None:
@@ -168,6 +171,7 @@ class _Batch:
             if other is not entry and (other.owner or not self._owner):
                 self._absorb(entry, other)
         self._tally.ids.append(entry.paper.id)
+        self._placed.append((entry.paper.id, paper, is_new))
 
     def _write(self, paper: Paper, keys: set[str], matches: list[Entry]) -> Entry:
         own = [match for match in matches if match.owner == self._owner]
@@ -211,7 +215,7 @@ class _Batch:
         self._matcher.drop(other.paper.id)
         self._absorbed.append((entry, other))
 
-    def save(self) -> None:
+    def save(self, source: str, pinned: bool) -> None:
         dirty = list(self._changed.values())
         if dirty or self._absorbed:
             advance(self._connection, "revision")
@@ -225,6 +229,8 @@ class _Batch:
         insert_texts(self._connection, paper_keys, [(k, e.paper.id) for e in dirty for k in e.keys])
         names = [row for e in dirty if not e.owner for row in authorship_rows(e.paper)]
         insert_texts(self._connection, authorships, names)
+        if not self._owner:
+            record_sources(self._connection, source, self._placed, pinned)
         for entry, other in self._absorbed:
             absorb(self._connection, entry.paper.id, other.paper.id, other.owner == entry.owner)
         for entry in dirty:
