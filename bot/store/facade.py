@@ -1,6 +1,7 @@
 """One object through which the rest of the bot reaches the database."""
 
 from bot.model.clock import Clock
+from bot.store.attempts import Attempts
 from bot.store.ballots import Ballots
 from bot.store.clock_jumps import ClockJumps
 from bot.store.conversations import Conversations
@@ -14,6 +15,7 @@ from bot.store.outbox import Outbox
 from bot.store.outside import Budgets, OutsidePapers
 from bot.store.papers import Papers
 from bot.store.personal import PersonalData
+from bot.store.planning import Planning
 from bot.store.ratings import Ratings
 from bot.store.reading_lists import ReadingLists
 from bot.store.scratch import Scratch
@@ -57,6 +59,8 @@ class Store:
         self.outside = OutsidePapers(database)
         self.budgets = Budgets(database)
         self.watches = Watches(database)
+        self.attempts = Attempts(database)
+        self.planning = Planning(database)
         self.personal = PersonalData(database)
 
     def close(self) -> None:
