@@ -126,6 +126,10 @@ async def own_zone(bot, clock):
     return "Tokyo" in (await bot.line("ben", "subscribe coral count:1")).text
 
 
+async def unfurling(bot, clock):
+    return (await bot.paste("ben", make_paper("coral", 0).url))[0].actions
+
+
 def greeting(kind):
     async def feature(bot, clock):
         room = bot.slack.add_channel("room", kind, has_bot=False)
@@ -159,6 +163,8 @@ FEATURES = {
     "groups:read": greeting("groups"),
     "im:history": direct_message,
     "im:write": own_digest,
+    "links:read": unfurling,
+    "links:write": unfurling,
     "reactions:read": learning,
     "reactions:write": offered_reactions,
     "users:read": own_zone,
