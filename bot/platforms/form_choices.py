@@ -1,6 +1,6 @@
 """The menus that both platforms' forms for a digest offer: labels by value."""
 
-from bot.commands.subscribing import MAX_SIZE
+from bot.commands.digest_options import MAX_SIZE
 from bot.digests.plan import MOST_PAPERS
 from bot.model.schedule import DAY_NAMES, Schedule
 
