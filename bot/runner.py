@@ -11,6 +11,7 @@ from datetime import UTC, datetime
 from functools import partial
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
+from apscheduler.schedulers.base import STATE_RUNNING
 from threadpoolctl import threadpool_limits
 
 from bot.app import App
@@ -24,6 +25,7 @@ log = logging.getLogger(__name__)
 
 _THREADS = 12
 """For the jobs, delivery and platform events. Chat answers on threads of its own."""
+_PLANNING = "Planning digests"
 _HARVEST_PATIENCE = 180
 # A thread that returns from the database waits this long for one that ranks, at every statement.
 _SWITCH_SECONDS = 0.0005
@@ -84,7 +86,7 @@ def start_jobs(app: App) -> AsyncIOScheduler:
     tick, harvested = app.settings.tick_seconds, asyncio.Event()
     prepare = app.services.planner.prepare
     jobs: dict[str, tuple[float, Callable[[], Awaitable[None]]]] = {
-        "Planning digests": (tick, partial(_plan, app, harvested)),
+        _PLANNING: (tick, partial(_plan, app, harvested)),
         "Preparing digests": (
             tick,
             partial(asyncio.to_thread, prepare, app.backend.dispatcher.serves),
@@ -103,7 +105,15 @@ def start_jobs(app: App) -> AsyncIOScheduler:
     scheduler = AsyncIOScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None})
     for name, (seconds, job) in jobs.items():
         at_once = datetime.now(UTC)
-        scheduler.add_job(_run, "interval", [name, job], seconds=seconds, next_run_time=at_once)
+        scheduler.add_job(
+            _run, "interval", [name, job], id=name, seconds=seconds, next_run_time=at_once
+        )
+
+    def plan_at_once() -> None:
+        if scheduler.state == STATE_RUNNING:
+            scheduler.modify_job(_PLANNING, next_run_time=datetime.now(UTC))
+
+    app.backend.dispatcher.attached.append(plan_at_once)
     scheduler.start()
     return scheduler
 
