@@ -17,7 +17,7 @@ _TITLE = "Trending on Hugging Face this week"
 def trending(request: Request, by_taste: bool = True) -> Reply:
     """The most upvoted first: those on the topic alone, or else those that suit the taste first."""
     services, caller, topic = request.services, request.caller, request.text("topic")
-    upvotes = {id_: n for id_, n in services.attention.this_week().items() if n}
+    upvotes = services.attention.this_week()
     if not upvotes:
         return Reply((line("I have no upvotes for this week. ", _why_none(request)),))
     place = caller.channel if caller.overheard and caller.channel else caller.member

@@ -17,6 +17,9 @@ from bot.model.places import Place
 from bot.model.replies import line
 from bot.model.schedule import Schedule
 from bot.store.subscriptions import Subscription
+from tests.support.driver import cards
+from tests.support.papers import announce, make_papers
+from tests.support.terminal_driver import TerminalDriver
 
 LAB, OTHER = (Place("discord", "1", "channel", id_) for id_ in "23")
 
@@ -130,3 +133,18 @@ async def test_a_taken_port_gets_a_sentence_and_is_free_again_afterwards(app):
                 pass
     async with watching(app, Discord=True) as session:
         assert (await session.get("/health")).status == 200
+
+
+async def test_metrics_count_what_was_posted_and_liked_and_name_nobody(app):
+    ann = Place("discord", "", "member", "4711")
+    announce(app, make_papers(2))
+    async with TerminalDriver(lambda: app) as bot:
+        await bot.command("ann", "subscribe", "coral")
+        first, _ = cards(await bot.posts())
+        await bot.react("ben", first, "like")
+        app.store.ratings.rate(ann, make_papers(2)[-1].id, "like", None)
+        async with watching(app) as session:
+            found = await metrics(session)
+
+    assert (found["papers_posted"], found["papers_liked"]) == (2, 1)
+    assert not any(ann.id in name for name in found)
