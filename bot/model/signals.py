@@ -68,7 +68,7 @@ def claimed_venue(comment: str) -> str:
 
 
 def _marked(card: Card, signals: Signals, in_list: bool) -> Card:
-    """A compact card has one line to spare. If its reason takes that, the byline has the counts."""
+    """A compact card's byline may run on to a second line, unless a reason takes that room."""
     links, (code, is_guess) = card.links, _listed_code(signals)
     if code and not any(span.text.startswith("Code") for span in links):
         named = link("Code (unconfirmed)" if is_guess else "Code", code)
@@ -87,6 +87,8 @@ def _marked(card: Card, signals: Signals, in_list: bool) -> Card:
     for part in (claim and f"Authors say “{claim}”", shorten(signals.organisation, _ORGANISATION)):
         if len(joined(said, part)) <= width:
             said = joined(said, part)
+    if is_compact:
+        return replace(card, byline=joined(card.byline, said))
     return replace(card, signals=said)
 
 

@@ -11,7 +11,9 @@ from recommender.ranking.index.counts import SKETCH
 from recommender.ranking.index.snapshot import Index
 from recommender.ranking.interests import Interest, Stated, turn_of
 from recommender.ranking.parameters import (
+    ATTENTION,
     FLOOR,
+    MANY_UPVOTES,
     SAME_ABSTRACT,
     SAME_TITLE,
     TITLE_WORDS,
@@ -21,7 +23,6 @@ from recommender.ranking.score import Shortlist
 Chances = Mapping[Interest, np.ndarray]
 MAX_COMPARED = 400
 """Versions of one paper are looked for among this many of the best."""
-ATTENTION, MANY_UPVOTES = 0.5, 100
 
 
 @dataclass(frozen=True)

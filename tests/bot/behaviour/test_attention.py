@@ -53,7 +53,7 @@ async def test_trending_puts_the_members_taste_first_and_leaves_out_what_is_mute
 async def test_trending_before_a_channel_shows_nothing_of_the_members_taste(shared):
     upvote(shared, WEEK)
     await shared.command("ann", "interests add", "coral", to="me")
-    seen = await shared.ask("ann", "trending")
+    seen = await shared.ask("ann", "what is trending?")
 
     assert seen.titles == titles(GLACIER, VOLCANO, REEF, CORAL)
 

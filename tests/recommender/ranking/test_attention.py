@@ -3,7 +3,7 @@
 import pytest
 
 from recommender.ranking import Engine, Rating, Taste, Topic
-from recommender.ranking.select import ATTENTION
+from recommender.ranking.parameters import ATTENTION
 from tests.support.papers import make_paper, make_papers
 
 PAPERS = {paper.id: paper for paper in make_papers(30)}
