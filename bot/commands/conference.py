@@ -12,7 +12,7 @@ from bot.model.picks import Pick, joined, pick
 from bot.model.replies import Reply, command, counted, line, say, strong
 from recommender.papers.merging import conference_slug
 from recommender.papers.text import fold, shorten
-from recommender.sources.conference import can_fetch_conference
+from recommender.sources.registry import can_fetch_conference
 
 _SIZE = 20
 _FORMATS = ("bibtex", "calendar")

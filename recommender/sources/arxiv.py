@@ -3,12 +3,13 @@
 import datetime as dt
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from email.utils import parsedate_to_datetime
 from xml.etree.ElementTree import Element
 
 from recommender.formats.entry import BadEntry, Entry
 from recommender.formats.values import date_in, time_in
-from recommender.papers.identifiers import parse_identifier
+from recommender.papers.identifiers import id_for, parse_identifier
 from recommender.papers.names import split_authors
 from recommender.papers.record import Paper
 from recommender.sources.arxiv_categories import arxiv_category, oai_set
@@ -36,18 +37,23 @@ class Arxiv:
 
     def batches(self, since: dt.date, until: dt.date) -> Iterator[Batch]:
         """Everything from ``since`` on. No end is sent: arXiv refuses one past its own today."""
-        return readable(self._pages(since), ARXIV)
+        return readable(self._pages({"from": since.isoformat()}), ARXIV)
 
-    def _pages(self, since: dt.date) -> Iterator[Batch]:
+    def earlier(self, since: dt.date, until: dt.date) -> Iterator[Batch]:
+        """The records that last changed in a period which is over."""
+        return readable(self._pages({"from": since.isoformat(), "until": until.isoformat()}), ARXIV)
+
+    def _pages(self, period: dict[str, str]) -> Iterator[Batch]:
         params = {
             "verb": "ListRecords",
             "metadataPrefix": "arXivRaw",
             "set": oai_set(self._category),
-            "from": since.isoformat(),
+            **period,
         }
         tokens: set[str] = set()
         received: set[str] = set()
         announced, as_of = 0, None
+        days, is_in_order = [dt.date.min], True
         while True:
             page = parse_xml(self._http.get(self._address, params, service=ARXIV), "OAI-PMH", ARXIV)
             _check(page, "ListRecords", "noRecordsMatch")
@@ -57,7 +63,14 @@ class Arxiv:
                 for n, record in enumerate(page.iterfind("ListRecords/record"), len(received) + 1)
             ]
             received.update(name for name, _ in named)
-            yield batch_of(named, _harvested, as_of)
+            stamps = (date_in(text_at(record, "header/datestamp")) for _, record in named)
+            days = [days[-1], *filter(None, stamps)]
+            is_in_order &= days == sorted(days)
+            yield replace(
+                batch_of(named, _harvested, as_of),
+                comments=dict(filter(all, (_comment(record) for _, record in named))),
+                reached=days[-1] if is_in_order else None,
+            )
             ending = page.find("ListRecords/resumptionToken")
             announced = max(announced, _announced_size(ending))
             token = "" if ending is None else text_at(ending)
@@ -142,6 +155,15 @@ def _harvested(record: Element) -> Paper:
         date=_first_version(raw),
         categories=text_at(raw, "categories").split(),
     ).to_titled_paper()
+
+
+def _comment(record: Element) -> tuple[str, str]:
+    """The paper's id, and its authors' comment followed by its journal reference."""
+    number, *said = (
+        text_at(record, f"metadata/arXivRaw/{field}") for field in ("id", "comments", "journal-ref")
+    )
+    identifier = parse_identifier(f"arxiv:{number}") if any(said) else None
+    return id_for([identifier], "", "") if identifier else "", "; ".join(filter(None, said))
 
 
 def _first_version(raw: Element) -> dt.date:

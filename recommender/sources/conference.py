@@ -1,4 +1,4 @@
-"""The programmes of ICLR, ICML and NeurIPS."""
+"""The programmes of the conferences that share ICLR's platform."""
 
 import datetime as dt
 import re
@@ -8,7 +8,6 @@ from typing import Any
 
 from recommender.formats.entry import BadEntry, Entry
 from recommender.formats.values import decision_in, items_of, text_of, time_in
-from recommender.papers.conferences import conference_slug
 from recommender.papers.identifiers import parse_identifier
 from recommender.papers.record import Paper, Presentation
 from recommender.papers.text import fold, to_plain
@@ -17,24 +16,26 @@ from recommender.sources.http import HttpClient
 from recommender.sources.listing import batch_of, cut_short, readable
 from recommender.sources.replies import absolute_link, parse_json, unreadable
 
-CONFERENCES = {"iclr": "ICLR", "icml": "ICML", "neurips": "NeurIPS"}
-FIRST_YEAR = 2020
-"""The sites' virtual programmes begin here."""
+_SITES = {
+    "ICLR": "iclr.cc",
+    "ICML": "icml.cc",
+    "NeurIPS": "neurips.cc",
+    "CVPR": "cvpr.thecvf.com",
+    "ICCV": "iccv.thecvf.com",
+    "ECCV": "eccv.ecva.net",
+    "AISTATS": "virtual.aistats.org",
+    "MLSys": "mlsys.org",
+}
+CONFERENCES = {name.lower(): name for name in _SITES}
 BATCH_SIZE = 1000
 MOST_REPEATED = 0.1
 """The share of a programme's rows that may repeat others. Whole programmes repeat a few."""
 _PLACEHOLDER_FORUM = re.compile(r"[?&]id=20\d\d-[A-Za-z]+-")
 _SHOWING = ("name", "eventtype", "paper_url", "sourceurl", "session", "starttime")
-_MAIN_TRACK = re.compile(r"\.cc/\d{4}/Conference/?$", re.IGNORECASE)
-_SIDE_TRACK = re.compile(r"blog|journal|[jt]mlr|rescience|workshop|track", re.IGNORECASE)
+_MAIN_TRACK = re.compile(r"/\d{4}/Conference/?$", re.IGNORECASE)
+_SIDE_TRACK = re.compile(r"blog|journal|[jt]mlr|rescience|workshop|track|findings", re.IGNORECASE)
 
 Event = dict[str, Any]
-
-
-def can_fetch_conference(name: str, today: dt.date) -> bool:
-    """Whether ``name``, such as ``iclr-2026``, is a source whose programme can exist by now."""
-    series, _, year = conference_slug(name).partition("-")
-    return series in CONFERENCES and FIRST_YEAR <= int(year) <= today.year
 
 
 class Conference:
@@ -46,7 +47,7 @@ class Conference:
         self.name = f"{series}-{year}"
         self._year = year
         self._venue = f"{CONFERENCES[series]} {year}"
-        self._site = f"https://{series}.cc"
+        self._site = f"https://{_SITES[CONFERENCES[series]]}"
         self._base = endpoints.conference.rstrip("/") or self._site
         self._http = http
 
@@ -119,7 +120,7 @@ class Conference:
             links=[next(filter(None, map(_forum, group)), ""), page],
             year=self._year,
             venue=self._venue,
-            decision=decision_in(said),
+            decision=decision_in(said.lower().replace("highlight", "spotlight")),
             presentations=shown,
             keywords=[*items_of(group[0].get("keywords")), *_first(group, "topic").split("->")],
         ).to_titled_paper()
@@ -158,7 +159,13 @@ def _main_track(groups: list[list[Event]]) -> list[list[Event]]:
         kept = [main or not track for main, track in zip(mains, tracks, strict=True)]
     else:
         kept = [not _SIDE_TRACK.search(track) for track in tracks]
-    return list(compress(groups, kept))
+    return [group for group in compress(groups, kept) if not all(map(_is_findings, group))]
+
+
+def _is_findings(event: Event) -> bool:
+    """CVPR's Findings are shown beside its papers, and published with its workshops."""
+    said = (text_of(event.get(key)) for key in ("eventtype", "decision", "session"))
+    return any(re.search(r"(?i)\bfindings\b", text) for text in said)
 
 
 def _is_main(event: Event) -> bool:

@@ -23,10 +23,10 @@ def look_up(doi: str, http: HttpClient, endpoints: Endpoints, patient: bool) -> 
     if {".", ".."} & set(doi.split("/")):
         return None  # it would name another path on the server
     try:
-        work = _ask(f"/{quote(doi)}", {}, http, endpoints, patient)
+        work = ask(f"works/{quote(doi)}", {}, http, endpoints, patient)
     except NotFoundError:
         return None
-    return paper_of(work, lambda found: _paper(found, doi))
+    return paper_of(work, lambda found: paper_from(found, doi))
 
 
 def pii_in(link: str) -> str:
@@ -39,19 +39,19 @@ def look_up_pii(pii: str, http: HttpClient, endpoints: Endpoints, patient: bool)
     """The one paper that bears this PII."""
     params = {"filter": f"alternative-id:{pii}", "rows": "2"}
     try:
-        works = _ask("", params, http, endpoints, patient).get("items")
+        works = ask("works", params, http, endpoints, patient).get("items")
     except NotFoundError:
         return None
     match works:
         case [{"DOI": str(doi), "alternative-id": own} as work] if pii in items_of(own):
-            return paper_of(work, lambda found: _paper(found, doi))
+            return paper_of(work, lambda found: paper_from(found, doi))
     return None
 
 
-def _ask(
+def ask(
     path: str, params: dict[str, str], http: HttpClient, endpoints: Endpoints, patient: bool
 ) -> dict[str, Any]:
-    address = f"{endpoints.crossref.rstrip('/').removesuffix('/works')}/works{path}"
+    address = f"{endpoints.crossref.rstrip('/').removesuffix('/works')}/{path}"
     if http.contact:
         params = {**params, "mailto": http.contact}
     body = http.get(address, params, service=SERVICE, patient=patient)
@@ -61,7 +61,7 @@ def _ask(
     return message
 
 
-def _paper(work: dict[str, Any], doi: str) -> Paper:
+def paper_from(work: dict[str, Any], doi: str) -> Paper:
     """A Crossref work is CSL-JSON with a few additions."""
     entry = csl.entry_of(work)
     subtitle = text_of(work.get("subtitle"))
@@ -71,8 +71,8 @@ def _paper(work: dict[str, Any], doi: str) -> Paper:
     entry.abstract = _ABSTRACT_HEADING.sub("", entry.abstract)
     entry.identifiers = [f"doi:{doi}", *entry.identifiers]
     entry.links = []
-    if not year_in(_date(work.get("issued"))):
-        published = next(filter(year_in, (_date(work.get(key)) for key in _PUBLISHED)), "")
+    if not year_in(date_text(work.get("issued"))):
+        published = next(filter(year_in, (date_text(work.get(key)) for key in _PUBLISHED)), "")
         entry.date = date_in(published)
         entry.year = year_in(published) or _estimated_year(work, entry.venue)
     match work:
@@ -86,13 +86,13 @@ def _paper(work: dict[str, Any], doi: str) -> Paper:
 
 def _estimated_year(work: dict[str, Any], venue: str) -> int | None:
     """The year of its conference, else of its DOI's registration, which can be years later."""
-    event, registered = work.get("event"), year_in(_date(work.get("created")))
-    held = year_in(_date(event.get("start"))) if isinstance(event, dict) else None
+    event, registered = work.get("event"), year_in(date_text(work.get("created")))
+    held = year_in(date_text(event.get("start"))) if isinstance(event, dict) else None
     named = year_in(venue) if work.get("type") == "proceedings-article" else None
     return held or min(filter(None, (named, registered)), default=None)
 
 
-def _date(value: Any) -> str:
+def date_text(value: Any) -> str:
     match value:
         case {"date-parts": [list(parts), *_]}:
             return "-".join(map(text_of, parts))

@@ -20,6 +20,10 @@ SEARCH_LIMIT = 9999
 FETCH_SIZE = 200
 
 
+class UnknownTermError(SourceError):
+    """The query itself is at fault."""
+
+
 class Pubmed:
     """The records that match a query, by the day they entered PubMed."""
 
@@ -35,6 +39,10 @@ class Pubmed:
 
     def batches(self, since: dt.date, until: dt.date) -> Iterator[Batch]:
         return readable(self._pages(since, until), SERVICE)
+
+    def count(self, since: dt.date, until: dt.date) -> int:
+        """How many records match, for someone who is waiting."""
+        return self._search(since, until, 0, most=0, patient=False)[0]
 
     def _pages(self, since: dt.date, until: dt.date) -> Iterator[Batch]:
         count, ids = self._search(since, until, 0)
@@ -71,16 +79,16 @@ class Pubmed:
         if missing > max(1, len(ids) // 10):
             raise cut_short(SERVICE, len(ids) - missing, len(ids))
 
-    def _search(self, since: dt.date, until: dt.date, start: int) -> tuple[int, list[str]]:
+    def _search(self, since: dt.date, until: dt.date, start: int, most: int = SEARCH_LIMIT, patient: bool = True) -> tuple[int, list[str]]:
         params = {
             "term": self._query,
             "datetype": "edat",
             "mindate": f"{since:%Y/%m/%d}",
             "maxdate": f"{until:%Y/%m/%d}",
             "retstart": str(start),
-            "retmax": str(SEARCH_LIMIT - start),
+            "retmax": str(most - start),
         }
-        body = _ask("esearch", params, self._http, self._endpoints, True)
+        body = _ask("esearch", params, self._http, self._endpoints, patient)
         result = parse_xml(body, "eSearchResult", SERVICE)
         if result.find("ERROR") is not None:
             raise SourceError(
@@ -108,7 +116,7 @@ def _check_terms(result: Element) -> None:
     ):
         if unknown := [text for found in result.iter(tag) if (text := text_at(found).strip('"'))]:
             shown = shorten(to_plain("”, “".join(unknown)), 80)
-            raise SourceError(
+            raise UnknownTermError(
                 f"PubMed does not know the {kind} “{shown}”; correct it or leave it out."
             )
 

@@ -1,16 +1,33 @@
 """From a source's name, or a paper's identifier, to the service that knows it."""
 
+import datetime as dt
 import re
 
 from recommender.papers.conferences import conference_slug
 from recommender.papers.identifiers import parse_identifier
 from recommender.papers.record import Paper
 from recommender.sources import arxiv, crossref, pubmed
+from recommender.sources.anthology import SERIES, Anthology
 from recommender.sources.base import BadRequestError, Endpoints, Source, SourceError
 from recommender.sources.biorxiv import SERVERS, Biorxiv
 from recommender.sources.conference import CONFERENCES, Conference
 from recommender.sources.feed import Feed
 from recommender.sources.http import HttpClient
+from recommender.sources.journal import Journal
+
+FETCHABLE = CONFERENCES | SERIES
+"""The conferences that can be sources, each with its usual spelling."""
+FIRST_YEAR = 2020
+"""The sites' programmes, and the Anthology's present names for volumes, begin here."""
+_PARITY = {"iccv": 1, "eccv": 0}
+
+
+def can_fetch_conference(name: str, today: dt.date) -> bool:
+    """Whether ``name``, such as ``iclr-2026``, is a source whose programme can exist by now."""
+    series, _, year = conference_slug(name).partition("-")
+    if series not in FETCHABLE or not FIRST_YEAR <= int(year) <= today.year:
+        return False
+    return series not in _PARITY or int(year) % 2 == _PARITY[series]
 
 
 def source_named(name: str, http: HttpClient, endpoints: Endpoints) -> Source:
@@ -25,6 +42,8 @@ def source_named(name: str, http: HttpClient, endpoints: Endpoints) -> Source:
         return Biorxiv(kind, detail, http, endpoints)
     if kind == "pubmed":
         return pubmed.Pubmed(detail, http, endpoints)
+    if kind == "journal":
+        return Journal(detail, http, endpoints)
     if kind == "feed":
         if not detail:
             raise SourceError("A feed needs an address; write it as feed:https://host/path.")
@@ -34,15 +53,18 @@ def source_named(name: str, http: HttpClient, endpoints: Endpoints) -> Source:
     series, _, year = conference_slug(name).partition("-")
     if series in CONFERENCES:
         return Conference(series, int(year), http, endpoints)
+    if series in SERIES:
+        return Anthology(series, int(year), http, endpoints)
     if series:
         raise SourceError(
-            f"{series}-{year} cannot be fetched, only iclr-YEAR, icml-YEAR and neurips-YEAR; "
+            f"{series}-{year} cannot be fetched, only {', '.join(FETCHABLE.values())}; "
             "add its papers from a file with `paperowl import`."
         )
     shown = re.split(r"[/?@]", kind)[0][:40]
     raise SourceError(
         f"There is no source called “{shown}”; use arxiv:CATEGORY, biorxiv:CATEGORY, "
-        "medrxiv:CATEGORY, pubmed:QUERY, feed:ADDRESS, iclr-YEAR, icml-YEAR or neurips-YEAR."
+        "medrxiv:CATEGORY, pubmed:QUERY, journal:ISSN, feed:ADDRESS, or a conference such as "
+        "iclr-2026."
     )
 
 

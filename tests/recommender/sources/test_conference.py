@@ -4,7 +4,7 @@ import pytest
 
 from recommender.papers.record import Presentation
 from recommender.sources import SourceError
-from recommender.sources.conference import can_fetch_conference
+from recommender.sources.registry import can_fetch_conference
 
 STARTS = "2026-04-23T10:30:00-03:00"
 
