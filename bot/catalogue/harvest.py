@@ -2,31 +2,34 @@
 
 import logging
 import re
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import nullcontext
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 
+from bot.catalogue.backfill import Backfiller
+from bot.catalogue.completion import Completer, unexpected
+from bot.catalogue.turns import take_turns
+from bot.catalogue.wanted import FIRST_REACH, Wanted, WantedSources, without_quotations
 from bot.model.clock import Clock
-from bot.model.errors import Erased, Refusal
+from bot.model.errors import Refusal
 from bot.model.places import Place
 from bot.settings import Settings
 from bot.store import Store
 from bot.store.sources import SourceState
 from recommender import Paper
-from recommender.sources import Batch, HttpClient, Source, SourceError, look_up, source_named
-from recommender.sources.boilerplate import holds_boilerplate
-from recommender.sources.feed import Feed, lacks_abstract
+from recommender.sources import Batch, HttpClient, Source, SourceError
+from recommender.sources.feed import Feed
+from recommender.sources.journal import Journal
 
 log = logging.getLogger(__name__)
 
-FIRST_REACH = timedelta(days=14)
 OVERLAP = timedelta(days=2)
+MOST_RECORDS = 30_000
+"""In one harvest of a source that was chosen in chat."""
 _EVERY = timedelta(hours=3)
 _CONFERENCES_EVERY = timedelta(days=7)
 _FIRST_RETRY = timedelta(minutes=10)
-_COMPLETE_AT_ONCE = 20
-_ABSTRACT_AWAITED = timedelta(days=30)
+_DEPOSIT_AWAITED = timedelta(days=3)
 
 
 @dataclass(slots=True)
@@ -64,41 +67,43 @@ class Harvester:
     def __init__(self, settings: Settings, store: Store, http: HttpClient, clock: Clock) -> None:
         self._settings = settings
         self._store = store
-        self._http = http
         self._now = clock
         self._closed = False
+        self._completer = Completer(store, http, settings.endpoints, clock, lambda: self._closed)
+        self.http = http
         self.defaults = settings.sources
+        self.wanted = WantedSources(settings, store, http)
+        self.backfiller = Backfiller(settings, store, self.wanted, clock, self._take_old)
 
     def named(self, name: str) -> Source:
-        return source_named(name, self._http, self._settings.endpoints)
+        return self.wanted.named(name)
 
-    def sources(self) -> list[Source]:
-        """The operator's sources, and the arXiv categories that subscriptions ask for."""
-        asked = sorted(self._store.subscriptions.categories())
-        names = [*self._settings.sources, *(f"arxiv:{name}" for name in asked)]
-        return [self.named(name) for name in dict.fromkeys(names)]
+    def sources(self, with_chosen: bool = False) -> list[Source]:
+        """The operator's sources, the categories of digests and, if asked, the choices in chat."""
+        return [w.source for w in self.wanted().values() if with_chosen or not w.is_private]
 
-    def is_filling(self) -> bool:
-        """Whether some source's first harvest has yet to end, well or badly."""
+    def is_filling(self, own: Collection[str] = ()) -> bool:
+        """Whether the first harvest of a public source, or of one of ``own``, has yet to end."""
         if self._settings.offline:
             return False
-        states = self._store.sources.states().values()
+        states = self._store.sources.states(with_chosen=True).values()
         tried = {state.name for state in states if state.succeeded_at or state.failed_at}
-        return any(source.name not in tried for source in self.sources())
+        return not tried.issuperset([*self.wanted.public(), *own])
 
     def run_due(self) -> None:
         """The background job. It stands back while another process harvests."""
         if self._settings.offline:
             return
         with self._store.locks.attempt("harvest") as ours:
-            if not ours:
-                return
-            states = self._store.sources.states()
-            for source in self.sources():
-                if not self._closed and _is_due(source, states.get(source.name), self._now()):
-                    result = self._harvest(source, lambda so_far: log.info("%s so far", so_far))
-                    log.log(logging.WARNING if result.error else logging.INFO, "%s", result)
-            self.complete()
+            if ours:
+                self.wanted.settle()
+                take_turns(self._due, self._logged)
+                self.complete()
+
+    def backfill(self) -> None:
+        """A job of its own, which gives way as soon as a regular harvest is due."""
+        if not self._settings.offline:
+            self.backfiller.run(lambda: self._closed or bool(self._due()))
 
     def fetch(
         self, sources: Sequence[Source], progress: Callable[[Harvest], None]
@@ -109,158 +114,94 @@ class Harvester:
         with self._store.locks.attempt("harvest") as ours:
             if not ours:
                 raise Refusal("Another Paperowl process is harvesting; try again when it is done.")
-            for source in sources:
-                result = self._harvest(source, progress)
+            self.wanted.settle()
+            for wanted in map(self.wanted.by_hand, sources):
+                result = Harvest(wanted.shown)
+                for _ in self._harvest(wanted, result):
+                    progress(result)
                 for paper in self._store.papers.fetch(result.lacking).values():
                     try:
-                        result.completed += self._complete(paper, None)
+                        result.completed += self._completer.complete(paper, None)
                     except SourceError as error:
                         result.completion_error = str(error)
                         break
                 yield result
 
     def look_up(self, identifier: str, owner: Place | None, patient: bool) -> str | None:
-        """Ask the identifier's own service for a paper, store it, and give its id."""
-        found = self._ask(identifier, patient)
-        return None if found is None else self._store.intake.add([found], owner=owner).ids[0]
+        return self._completer.look_up(identifier, owner, patient)
 
     def complete(self) -> None:
-        """Look up some records that lack a whole abstract. A private record stays private."""
-        for paper, owner in self._store.papers.incomplete(_COMPLETE_AT_ONCE):
-            try:
-                with self._store.personal.unless_erased(owner) if owner else nullcontext():
-                    if self._store.papers.fetch([paper.id]):  # It may be erased already.
-                        self._complete(paper, owner)
-            except Erased:
-                continue
-            except SourceError as error:
-                if self._closed:
-                    return
-                log.warning("A record could not be completed yet: %s", error)
+        self._completer.complete_due()
 
     def close(self) -> None:
         self._closed = True
-        self._http.close()
+        self.http.close()
 
-    def _ask(self, name: str, patient: bool) -> Paper | None:
-        found = look_up(name, self._http, self._settings.endpoints, patient=patient)
-        if found is None or name.startswith("http"):
-            return found
-        return replace(found, identifiers=tuple(dict.fromkeys((*found.identifiers, name))))
+    def _due(self) -> list[Wanted]:
+        if self._closed:
+            return []
+        states, now = self._store.sources.states(with_chosen=True), self._now()
+        return [w for w in self.wanted().values() if _is_due(w.source, states.get(w.name), now)]
 
-    def _complete(self, paper: Paper, owner: Place | None) -> bool:
-        """Whether a fuller abstract was found. If not, the record gets a time for another try."""
-        try:
-            found = any(self._fill(paper, n, owner) for n in paper.identifiers or [paper.url])
-        except Erased:
-            raise
-        except Exception as error:  # One record's surprise must not hold up those behind it.
-            if not self._closed:
-                self._store.papers.complete_later(paper.id, self._now() + _EVERY)
-            if isinstance(error, SourceError):
-                raise
-            log.exception("Completing %s failed", paper.id)
-            raise SourceError(_unexpected("A look-up", error)) from error
-        self._store.papers.complete_later(
-            paper.id, None if found else _next_try(paper, self._now())
-        )
-        return found
+    def _logged(self, wanted: Wanted) -> Iterator[None]:
+        result = Harvest(wanted.shown)
+        for _ in self._harvest(wanted, result):
+            log.info("%s so far", result)
+            yield
+        log.log(logging.WARNING if result.error else logging.INFO, "%s", result)
 
-    def _fill(self, paper: Paper, name: str, owner: Place | None) -> bool:
-        found = self._ask(name, patient=False)
-        if found is None:
-            return False
-        if not paper.identifiers:  # It was found by its link, and the DOI joins the two records.
-            self._store.intake.add([replace(paper, identifiers=found.identifiers)], owner=owner)
-        is_fuller = len(found.abstract) > len(paper.abstract)
-        if is_fuller and paper.abstract:
-            self._store.sources.drop_abstract(paper.id, paper.abstract)
-        # The record may have borne another paper's identifier, and then has still to be found.
-        (id_,) = self._store.intake.add([found], owner=owner).ids
-        return is_fuller and id_ in (
-            p.id for p in self._store.papers.visible([paper.id], owner).values()
-        )
-
-    def _harvest(self, source: Source, progress: Callable[[Harvest], None]) -> Harvest:
-        result, until = Harvest(source.name), self._now().date()
-        state = self._store.sources.begin(source.name, until - FIRST_REACH)
-        if (
-            category := source.name.removeprefix("arxiv:")
-        ) in self._store.subscriptions.categories():
-            self._store.sources.note_requested(category)
+    def _harvest(self, wanted: Wanted, result: Harvest) -> Iterator[None]:
+        """Pauses after each page."""
+        name, until, sources, error = wanted.name, self._now().date(), self._store.sources, ""
+        state = sources.begin(name, until - FIRST_REACH, wanted.asked_by)
         since = state.complete_until - (OVERLAP if state.succeeded_at else timedelta())
         try:
-            for batch in source.batches(since, until):
+            for batch in wanted.source.batches(since, until):
                 if batch.as_of:  # A cached reply, or our own clock running ahead.
                     until = max(since, min(until, batch.as_of.date()))
-                self._take(source, batch, since, result)
-                progress(result)
-        except SourceError as error:
-            result.error = str(error)
-        except Exception as error:  # One source's surprise must not stop the others.
-            log.exception("Harvesting %s failed", source.name)
-            result.error = _unexpected("The harvest", error)
-        if not result.error:
-            self._store.sources.succeeded(source.name, max(until, state.complete_until))
+                self._take(wanted, batch, since, result)
+                if wanted.is_private and result.records > MOST_RECORDS:
+                    raise SourceError(f"It lists over {MOST_RECORDS:,} papers; choose a narrower one.")
+                yield
+        except SourceError as failure:
+            error = without_quotations(str(failure)) if wanted.is_private else str(failure)
+        except Exception as failure:  # One source's surprise must not stop the others.
+            log.exception("Harvesting %s failed", wanted.shown)
+            error = unexpected("The harvest", failure)
+        if not error:
+            sources.succeeded(name, max(until, state.complete_until))
         elif not self._closed:
-            self._store.sources.failed(source.name, result.error)
-        return result
+            sources.failed(name, error)
+        result.error = wanted.told(error)
 
-    def _take(self, source: Source, batch: Batch, since: date, result: Harvest) -> None:
+    def _take(self, wanted: Wanted, batch: Batch, since: date | None, result: Harvest) -> None:
+        """Without ``since``, none of the papers is new."""
+        source, completer = wanted.source, self._completer
         is_feed = isinstance(source, Feed)
-        papers = [self._without_stored_boilerplate(p) if is_feed else p for p in batch.papers]
+        papers = [completer.without_stored_boilerplate(p) if is_feed else p for p in batch.papers]
         new = {
             paper.id
             for paper, listed in zip(papers, batch.papers, strict=True)
-            if source.announces and is_recent(paper, since) and listed.id not in batch.unannounced
+            if since and source.announces and is_recent(paper, since) and listed.id not in batch.unannounced
         }
-        tally = self._store.intake.add(papers, pinned=not source.announces, new=new)
-        for reason in batch.skipped:
-            log.info("%s skipped a record: %s", source.name, reason)
+        tally = self._store.intake.add(papers, pinned=not source.announces, new=new, source=wanted.name)
+        stored = dict(zip(tally.ids, papers, strict=True))
+        said = {id_: batch.comments[p.id] for id_, p in stored.items() if p.id in batch.comments}
+        self._store.signals.record("comment", said)
+        for reason in () if wanted.is_private else batch.skipped:
+            log.info("%s skipped a record: %s", wanted.name, reason)
         result.records += len(papers)
         result.added += tally.added
         result.updated += tally.updated
         result.announced += tally.announced
         result.skipped += len(batch.skipped)
         if is_feed:
-            result.lacking += self._await_abstracts(dict(zip(tally.ids, papers, strict=True)))
+            result.lacking += completer.await_abstracts(stored)
+        elif isinstance(source, Journal):  # Crossref has just said all that it knows.
+            self._store.sources.put_off(tally.ids, self._now() + _DEPOSIT_AWAITED if since else None)
 
-    def _without_stored_boilerplate(self, listed: Paper) -> Paper:
-        """Clear the item's stored record of boilerplate, and give the item that record's id."""
-        papers = self._store.papers
-        known = [p for name in listed.identifiers for p in papers.identified(name, None)]
-        known += [paper for paper in papers.titled(listed.title, None) if paper.url == listed.url]
-        for stored in known:
-            if stored.abstract != listed.abstract and holds_boilerplate(stored):
-                self._store.sources.drop_abstract(stored.id, stored.abstract)
-                return replace(listed, id=stored.id)
-        return listed
-
-    def _await_abstracts(self, listed: dict[str, Paper]) -> list[str]:
-        """Queue the records that have nothing better than the feed's text, and give their ids."""
-        lacking = [
-            stored
-            for stored in self._store.papers.fetch(list(listed)).values()
-            if stored.abstract == listed[stored.id].abstract and lacks_abstract(stored)
-        ]
-        self._store.sources.await_abstracts([p.id for p in lacking if not _is_bare(p)])
-        return [paper.id for paper in lacking]
-
-
-def _is_bare(paper: Paper) -> bool:
-    """Whether it has an identifier and no abstract. The store queues such a record itself."""
-    return bool(paper.identifiers) and not paper.abstract
-
-
-def _next_try(paper: Paper, now: datetime) -> datetime | None:
-    """Publishers deposit late, so the wait is the paper's age, which doubles with each try."""
-    age = abs(now.date() - paper.date) if paper.date else _ABSTRACT_AWAITED
-    # Any other record keeps a time, or its feed would queue it afresh at each harvest.
-    return None if _is_bare(paper) and age >= _ABSTRACT_AWAITED else now + max(age, _EVERY)
-
-
-def _unexpected(what: str, error: Exception) -> str:
-    return f"{what} failed unexpectedly ({type(error).__name__}); see the log."
+    def _take_old(self, wanted: Wanted, batch: Batch) -> None:
+        self._take(wanted, batch, None, Harvest(wanted.shown))
 
 
 def is_recent(paper: Paper, since: date) -> bool:

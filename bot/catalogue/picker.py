@@ -9,18 +9,20 @@ from functools import partial
 from bot.catalogue.finder import interleave
 from bot.catalogue.index import LiveIndex, Selection
 from bot.catalogue.sifting import Muting, Rank, sift
+from bot.catalogue.supply import STAYS_NEW, Scope, Supply
 from bot.model.clock import Clock
 from bot.model.picks import Pick
 from bot.model.places import Place
 from bot.store import Store
 from bot.store.interests import Rule
+from bot.store.chosen_sources import from_rule
+from bot.store.subscriptions import Subscription
 from recommender import Hit, Paper
 from recommender.papers.phrases import mentions
 from recommender.ranking import Pool, Rating, Taste, Topic
 from recommender.ranking.pools import Filter
 from recommender.ranking.types import kind_of
 
-STAYS_NEW = timedelta(days=14)
 SHORT_LIST = 5
 MOST_PER_WEEK = 50
 _READ_IN_VAIN = 250
@@ -50,10 +52,10 @@ class Profile:
 
 class Picker:
     def __init__(
-        self, store: Store, index: LiveIndex, clock: Clock, for_all: Collection[str]
+        self, store: Store, index: LiveIndex, clock: Clock, for_all: Collection[str], chat_sources: bool = True
     ) -> None:
         """``for_all`` are the arXiv categories that the operator chose."""
-        self._for_all = for_all
+        self.supply = Supply(store, index, clock, for_all, chat_sources)
         self._store = store
         self._index = index
         self._now = clock
@@ -65,7 +67,7 @@ class Picker:
             Rating(o.paper_id, o.kind, max(0.0, (now - o.at) / timedelta(days=1)), o.member)
             for o in opinions
             # A channel never learns from a paper that is private to one member.
-            if not place.is_channel or o.paper_id in engine
+            if not place.is_channel or o.imported or o.paper_id in engine
         )
         rules = self._store.interests.rules(place)
         mutes = tuple(rule for rule in rules if rule.action == "mute")
@@ -128,12 +130,12 @@ class Picker:
         ratings += [Rating(id_, "dislike") for id_ in disliked]
         return with_nearest(self._index.engine.recommend(Taste(tuple(ratings)), limit=limit))
 
-    def per_week(self, profile: Profile, topic: Topic, categories: tuple[str, ...]) -> float | None:
+    def per_week(self, profile: Profile, topic: Topic, scope: Scope) -> float | None:
         """How many new papers a week a topic has had, up to ``MOST_PER_WEEK``.
 
         None if no new paper at all has arrived.
         """
-        arrivals, weeks = self.new_papers(categories=categories), STAYS_NEW.days // 7
+        arrivals, weeks = self.arrivals(scope), STAYS_NEW.days // 7
         if not arrivals.ids:
             return None
         alone = replace(profile, taste=Taste(topics=(topic,)), rated=frozenset(), has_taste=True)
@@ -148,7 +150,7 @@ class Picker:
     def followed(
         self, profile: Profile, among: Selection, exclude: Collection[str] = (), limit: int = 100
     ) -> list[Pick]:
-        """Papers by followed authors, then those with a followed phrase."""
+        """Papers by followed authors, then those with a followed phrase or in a journal."""
         found: dict[str, Pick] = {}
         spare = _READ_IN_VAIN
         for done, (rule, likely) in enumerate(self._likely(profile.follows, among)):
@@ -156,7 +158,7 @@ class Picker:
             # Each rule keeps a part of the reading, so that none can use it up for the others.
             allowance = max(1, spare - (len(profile.follows) - done - 1))
             for paper in self._read(sorted(ids), min(limit, allowance)):
-                if (rule.kind == "author" or mentions(paper, rule.text)) and profile.allows(paper):
+                if (rule.kind != "phrase" or mentions(paper, rule.text)) and profile.allows(paper):
                     found[paper.id] = _following(rule, paper)
                 else:
                     spare, allowance = spare - 1, allowance - 1
@@ -166,35 +168,24 @@ class Picker:
                     break
         return list(found.values())
 
+    def scope(self, subscription: Subscription) -> Scope:
+        return self.supply.scope(subscription.place, subscription.name, subscription.categories)
+
+    def arrivals(self, scope: Scope, cursor: int | None = None) -> Selection:
+        """What was announced in the last 14 days or, if that is more, since ``cursor``."""
+        return self.supply.arrivals(scope, cursor)
+
+    def followable(self, scope: Scope, cursor: int | None = None) -> Selection:
+        return self.supply.followable(scope, cursor)
+
+    def top_ups(self, scope: Scope) -> Selection:
+        return self.supply.top_ups(scope)
+
     def new_papers(
-        self,
-        cursor: int | None = None,
-        categories: tuple[str, ...] = (),
-        also: tuple[str, ...] = (),
+        self, cursor: int | None = None, categories: tuple[str, ...] = (), also: tuple[str, ...] = ()
     ) -> Selection:
-        """What was announced in the last 14 days or, if that is more, since ``cursor``.
-
-        Either within ``categories``, or from the operator's sources and the categories ``also``:
-        what one subscription has harvested feeds no other.
-        """
-        papers, until = self._store.papers, self._index.revision
-        after = papers.announced_by(self._now() - STAYS_NEW)
-        after = after if cursor is None else min(after, cursor)
-
-        new = self._index.select(("new", after, until), lambda: papers.ids_announced(after, until))
-
-        def within(names: Collection[str]) -> set[str]:
-            wanted = Filter([new.pool], categories=tuple(names))
-            return set(self._index.engine.filtered(wanted).ids()) if names else set()
-
-        def ids() -> Set[str]:
-            if categories:
-                return within(categories)
-            wanted = {*self._for_all, *also}
-            others = within(self._store.sources.requested() - wanted)
-            return new.ids - (others - within(wanted)) if others else new.ids
-
-        return self._index.select(("new", after, until, categories, also), ids)
+        scope = replace(self.supply.scope(None), categories=categories or also)
+        return self.followable(scope, cursor) if also else self.arrivals(scope, cursor)
 
     def conference_papers(self, slug: str | None = None) -> Selection:
         papers = self._store.papers
@@ -221,13 +212,16 @@ class Picker:
         return sift(rank, profile.allows, safe, among, profile.rated.union(exclude), limit)
 
     def _likely(self, follows: Sequence[Rule], among: Selection) -> Iterator[tuple[Rule, Pool]]:
-        """Each followed author's papers, then those that may have each followed phrase."""
+        """Each followed author's papers, those that may have each phrase, each journal's."""
         for rule in follows:
             if rule.kind == "author":
                 yield rule, self._index.by_author(rule.text)
         if phrases := [rule for rule in follows if rule.kind == "phrase"]:
             pools = self._index.engine.with_phrases([rule.text for rule in phrases], among.pool)
             yield from zip(phrases, pools, strict=True)
+        for rule in follows:
+            if rule.kind == "journal":
+                yield rule, self.supply.journal(from_rule(rule.text).source).pool
 
     def _read(self, ids: Sequence[str], at_once: int) -> Iterator[Paper]:
         for start in range(0, len(ids), at_once):
@@ -247,4 +241,6 @@ def with_nearest(hits: Sequence[Hit]) -> list[Hit]:
 def _following(rule: Rule, paper: Paper) -> Pick:
     if rule.kind == "author":
         return Pick(paper, f"By {rule.text}", f"Following {rule.text}")
+    if rule.kind == "journal":
+        return Pick(paper, label=f"Following {from_rule(rule.text).label}")
     return Pick(paper, f"Mentions “{rule.text}”", f"Following “{rule.text}”")

@@ -1,5 +1,6 @@
 """The sources that members and channels have chosen in chat."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
@@ -7,6 +8,7 @@ from sqlalchemy import Connection, delete, select
 
 from bot.model.places import Place
 from bot.store.database import Database, insert_new
+from bot.store.tables.digests import rules
 from bot.store.tables.harvests import chosen_sources
 
 
@@ -19,6 +21,23 @@ class Choice:
     """The name of the digest that draws on it; empty for the unnamed one."""
     server: str = ""
     """Where it was chosen. Servers take turns at harvesting."""
+
+    @property
+    def stored_name(self) -> str:
+        """For harvests and papers. A query stays in its owner's row alone, and is erased with it."""
+        if not self.source.startswith("pubmed:"):
+            return self.source
+        return f"pubmed:#{hashlib.sha256(self.source.encode()).hexdigest()[:16]}"
+
+
+def as_rule(journal: Choice) -> str:
+    """The text of the rule that follows a journal: its title, and its ISSNs in brackets."""
+    return f"{journal.label} ({journal.source.removeprefix('journal:').replace('+', ', ')})"
+
+
+def from_rule(text: str, server: str = "") -> Choice:
+    title, _, issns = text.removesuffix(")").rpartition(" (")
+    return Choice(f"journal:{issns.replace(', ', '+')}", title, server=server)
 
 
 _COLUMNS = [chosen_sources.c[name] for name in Choice.__slots__]
@@ -37,6 +56,15 @@ class ChosenSources:
         with self._db.read() as connection:
             rows = connection.execute(select(*_COLUMNS).order_by(chosen_sources.c.id))
             return [Choice(*row) for row in rows]
+
+    def followed(self, place: Place | None = None) -> list[Choice]:
+        """The journals that a place follows, or that any does."""
+        query = select(rules.c.text, rules.c.place).filter_by(action="follow", kind="journal")
+        if place:
+            query = query.filter_by(place=place.key)
+        with self._db.read() as connection:
+            rows = connection.execute(query.order_by(rules.c.id))
+            return [from_rule(text, Place.from_key(key).server) for text, key in rows]
 
     def add(self, place: Place, choices: Sequence[Choice]) -> None:
         with self._db.write() as connection:

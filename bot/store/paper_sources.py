@@ -53,10 +53,10 @@ class PaperSources:
                 found.setdefault(source, set()).add(id_)
         return found
 
-    def programmes(self, names: Collection[str]) -> list[str]:
-        """The papers of these conferences."""
+    def listed(self, names: Collection[str], as_new: bool) -> list[str]:
+        """A conference lists none of its papers as new."""
         query = select(paper_sources.c.paper_id).where(
-            paper_sources.c.source.in_(names), ~paper_sources.c.is_new
+            paper_sources.c.source.in_(names), paper_sources.c.is_new == as_new
         )
         with self._db.read() as connection:
             return list(connection.scalars(query))

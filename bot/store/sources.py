@@ -18,7 +18,7 @@ from bot.store.tables import Instant, paper_keys, papers, sources, vectors
 from bot.store.tables.harvests import backfills, paper_sources
 from recommender.papers.merging import fingerprint
 
-AskedBy = Literal["settings", "fetch", "categories", "chat"]
+AskedBy = Literal["settings", "fetch", "categories", "chat", "nobody"]
 """The operator's settings, ``paperowl fetch`` by hand, a digest's categories, or a choice."""
 
 
@@ -56,15 +56,23 @@ class Sources:
             insert_new(connection, sources, name=name, complete_until=since)
             return SourceState(**connection.execute(its.returning(sources)).mappings().one())
 
-    def forget(self, names: Collection[str]) -> None:
-        """Leave no trace of these sources. Their papers stay, and feed no digest through them."""
-        for name in names:
-            listed = paper_sources.c.source == name
-            with self._db.write() as connection:
-                advance(connection, "revision", by=0)  # Writers to the catalogue take turns.
-                connection.execute(delete(paper_sources).where(listed))
-                connection.execute(delete(backfills).where(backfills.c.source == name))
-                connection.execute(delete(sources).where(sources.c.name == name))
+    def reassign(self, name: str, asked_by: AskedBy) -> None:
+        self._set(name, asked_by=asked_by)
+
+    def shared(self) -> tuple[frozenset[str], int]:
+        """The sources that feed every digest, and a number that changes as any source lists more."""
+        query = select(sources.c.name).where(sources.c.asked_by.in_(["settings", "fetch"]))
+        with self._db.read() as connection:
+            pages = connection.scalar(select(func.sum(sources.c.pages))) or 0
+            return frozenset(connection.scalars(query)), int(pages)
+
+    def forget(self, name: str) -> None:
+        """Leave no trace of a source. Its papers stay, and feed no digest through it."""
+        with self._db.write() as connection:
+            advance(connection, "revision", by=0)  # Writers to the catalogue take turns.
+            connection.execute(delete(paper_sources).where(paper_sources.c.source == name))
+            connection.execute(delete(backfills).where(backfills.c.source == name))
+            connection.execute(delete(sources).where(sources.c.name == name))
 
     def succeeded(self, name: str, until: date) -> None:
         self._set(name, complete_until=until, succeeded_at=self._db.now(), failing_since=None)
@@ -74,12 +82,8 @@ class Sources:
         since = func.coalesce(sources.c.failing_since, literal(now, Instant))
         self._set(name, failed_at=now, failing_since=since, error=error)
 
-    def note_requested(self, category: str) -> None:
-        """A subscription had this arXiv category harvested. That outlasts its papers' newness."""
-        Scratch(self._db).replace([f"requested:{category}"], timedelta(days=60), "")
-
     def requested(self) -> set[str]:
-        """The categories that subscriptions ask for, or lately did."""
+        """The categories that subscriptions ask for, or did before sources were recorded."""
         return {*Scratch(self._db).keys("requested:"), *Subscriptions(self._db).categories()}
 
     def await_abstracts(self, paper_ids: Sequence[str]) -> None:
@@ -88,6 +92,13 @@ class Sources:
             waiting = update(papers).where(papers.c.id.in_(part), papers.c.complete_at.is_(None))
             with self._db.write() as connection:
                 connection.execute(waiting.values(complete_at=self._db.now()))
+
+    def put_off(self, paper_ids: Sequence[str], until: datetime | None) -> None:
+        """Give the records that are due for completion a later time, or none."""
+        due = update(papers).where(papers.c.complete_at <= self._db.now())
+        for part in chunks(paper_ids):
+            with self._db.write() as connection:
+                connection.execute(due.where(papers.c.id.in_(part)).values(complete_at=until))
 
     def drop_abstract(self, paper_id: str, abstract: str) -> None:
         """Take this text from a record that still has it, since merging only fills gaps."""

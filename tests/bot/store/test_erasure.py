@@ -3,6 +3,8 @@
 import threading
 from dataclasses import replace
 
+from datetime import timedelta
+
 import pytest
 
 from bot.catalogue import harvest
@@ -55,7 +57,7 @@ def test_a_request_under_way_stores_nothing_more_and_a_later_one_does(app):
 
 
 def test_a_category_stays_private_after_its_subscription_has_gone(app, clock):
-    app.store.sources.note_requested("math.CO")
+    app.store.scratch.put("requested:math.CO", timedelta(days=60))  # As the first release did.
     erase_elsewhere(app)
 
     assert app.store.sources.requested() == {"math.CO"}

@@ -157,7 +157,11 @@ def test_nobody_is_told_to_wait_for_a_past_years_programme(service):
     [
         ("iclr-2026", True),
         ("NIPS 2023", True),
-        ("cvpr-2026", False),
+        ("cvpr-2026", True),
+        ("EMNLP 2025", True),
+        ("iccv-2024", False),
+        ("eccv-2024", True),
+        ("aaai-2026", False),
         ("iclr-2015", False),
         ("icml-2031", False),
         ("iclr", False),

@@ -140,10 +140,10 @@ def test_a_source_has_one_name_however_it_is_typed(service, typed, name, announc
 @pytest.mark.parametrize(
     ("typed", "remedy"),
     [
-        ("cvpr-2026", "iclr-YEAR"),
+        ("aaai-2026", "only ICLR, ICML"),
         ("arxiv", "arxiv:cs.LG"),
         ("biorxiv:neurosciences", "biorxiv:neuroscience"),
-        ("cvpr-2026", "paperowl import"),
+        ("aaai-2026", "paperowl import"),
         ("biorxiv:zzzz", "such as biorxiv:pathology"),
         ("feed", "feed:https://host/path"),
         ("pubmed:", "needs a query"),

@@ -1,0 +1,95 @@
+"""Which sources are wanted, and by whom."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import lru_cache
+
+from bot.settings import Settings
+from bot.store import Store
+from bot.store.chosen_sources import Choice
+from bot.store.sources import AskedBy
+from recommender.sources import HttpClient, Source, source_named
+
+FIRST_REACH = timedelta(days=14)
+OPERATOR = ""
+"""Stands for the server in the operator's own sources."""
+_SOURCES_KEPT = 4096
+
+
+@dataclass(frozen=True, slots=True)
+class Wanted:
+    name: str
+    """The name under which its state and its papers are stored."""
+    source: Source
+    asked_by: AskedBy
+    server: str = OPERATOR
+
+    @property
+    def is_private(self) -> bool:
+        return self.asked_by == "chat"
+
+    @property
+    def shown(self) -> str:
+        """What the operator's log and terminal call it."""
+        return f"A source chosen in chat ({kind_of(self.name)})" if self.is_private else self.name
+
+    def told(self, error: str) -> str:
+        """The same for an error, which may name the source or one of its papers."""
+        return "It failed; `paperowl doctor` checks its service." if error and self.is_private else error
+
+
+class WantedSources:
+    def __init__(self, settings: Settings, store: Store, http: HttpClient) -> None:
+        self._settings = settings
+        self._store = store
+        self.named = lru_cache(_SOURCES_KEPT)(
+            lambda name: source_named(name, http, settings.endpoints)
+        )
+
+    def __call__(self) -> dict[str, Wanted]:
+        """Each source once, by its stored name. The operator's come first."""
+        found = self.public()
+        for choice in self.choices() if self._settings.chat_sources else ():
+            name = choice.stored_name
+            found.setdefault(name, Wanted(name, self.named(choice.source), "chat", choice.server))
+        return found
+
+    def public(self) -> dict[str, Wanted]:
+        """The operator's sources, and the arXiv categories that digests are narrowed to."""
+        found = {s.name: Wanted(s.name, s, "settings") for s in map(self.named, self._settings.sources)}
+        for name in sorted(f"arxiv:{c}" for c in self._store.subscriptions.categories()):
+            found.setdefault(name, Wanted(name, self.named(name), "categories", "categories"))
+        return found
+
+    def choices(self) -> Iterator[Choice]:
+        yield from self._store.sources.chosen.all()
+        yield from self._store.sources.chosen.followed()
+
+    def by_hand(self, source: Source) -> Wanted:
+        """What the operator fetches feeds every digest, unless it is someone's own source."""
+        found = (wanted for wanted in self().values() if wanted.source is source)
+        return next(found, Wanted(source.name, source, "fetch"))
+
+    def settle(self) -> None:
+        """Store who asks for each source now, and forget the choices that are nobody's any more."""
+        sources, wanted = self._store.sources, self()
+        chosen = {choice.stored_name for choice in self.choices()}
+        for name, state in sources.states(with_chosen=True).items():
+            if name in wanted:
+                if state.asked_by != wanted[name].asked_by:
+                    sources.reassign(name, wanted[name].asked_by)
+            elif state.asked_by in ("settings", "categories"):
+                sources.reassign(name, "nobody")
+            elif state.asked_by == "chat" and name not in chosen:
+                sources.forget(name)
+
+
+def kind_of(name: str) -> str:
+    return name.partition(":")[0] if ":" in name else "conference"
+
+
+def without_quotations(error: str) -> str:
+    """PubMed's errors quote the query."""
+    return re.sub("“.*”", "“…”", error)
