@@ -1,31 +1,38 @@
 """How the catalogue and its sources stand, for ``status`` in chat and on the command line."""
 
-from collections.abc import Collection
+from collections.abc import Mapping
 from datetime import datetime, timedelta
 
+from bot.catalogue.backfill import Progress
 from bot.commands.request import Request, Services
-from bot.model.replies import (
-    Line,
-    counted,
-    line,
-    strong,
-)
+from bot.model.replies import Line, counted, line, strong
 from bot.model.schedule import describe_moment
 from bot.store.sources import SourceState
 from recommender.papers.text import shorten
 
-
-def hidden_sources(request: Request) -> set[str]:
-    """The sources that only other people's digests ask for."""
-    store, caller = request.store, request.caller
-    here = map(store.subscriptions.get, filter(None, (caller.channel, caller.member)))
-    theirs = {name for subscription in filter(None, here) for name in subscription.categories}
-    hidden = {f"arxiv:{name}" for name in store.sources.requested() - theirs}
-    return hidden - set(request.services.settings.sources)
+_SHOWN_FOR = timedelta(days=7)
+"""A source that was fetched by hand."""
 
 
-def catalogue_status(services: Services, zone: str, hidden: Collection[str] = ()) -> list[Line]:
-    """``hidden`` are sources that only other people's subscriptions ask for."""
+def own_sources(request: Request) -> dict[str, str]:
+    """What the caller and the channel have asked for, with its label, by its stored name."""
+    store, found = request.store, {}
+    for place in filter(None, (request.caller.channel, request.viewer)):
+        for subscription in store.subscriptions.at(place):
+            found |= {f"arxiv:{name}": f"arxiv:{name}" for name in subscription.categories}
+        if request.services.settings.chat_sources:
+            choices = (*store.sources.chosen.at(place), *store.sources.chosen.followed(place))
+            found |= {choice.stored_name: choice.label for choice in choices}
+    return found
+
+
+hidden_sources = own_sources
+
+
+def catalogue_status(
+    services: Services, zone: str, own: Mapping[str, str] | None = None
+) -> list[Line]:
+    """With ``own`` it is for a member. The operator gets only a count of the choices in chat."""
     size, new = services.store.papers.count(), len(services.picker.new_papers().ids)
     lines = [
         line(strong("Catalogue:"), f" {counted(size, 'paper')}, {new:,} new in the last 14 days."),
@@ -35,16 +42,29 @@ def catalogue_status(services: Services, zone: str, hidden: Collection[str] = ()
             " offline, so none is contacted." if services.settings.offline else "",
         ),
     ]
-    states = services.store.sources.states()
+    wanted, states = services.harvester.wanted(), services.store.sources.states(with_chosen=True)
+    shown = ("settings", "categories") if own is None else ("settings",)
+    lately = services.clock() - _SHOWN_FOR
+    names = [name for name, source in wanted.items() if source.asked_by in shown]
+    names += [n for n, s in states.items() if s.asked_by == "fetch" and _last_try(s, lately) > lately]
+    lines += source_lines(services, zone, {**{name: name for name in names}, **(own or {})})
+    if own is None and (chosen := [name for name, source in wanted.items() if source.is_private]):
+        failing = sum(bool(states[name].failing_since) for name in chosen if name in states)
+        lines.append(line(f"• {len(chosen):,} chosen in chat, {failing:,} of them failing."))
+    return lines
+
+
+def source_lines(services: Services, zone: str, labels: Mapping[str, str]) -> list[Line]:
+    """One line for all the sources that stand alike, and one for their back-fill."""
+    states = services.store.sources.states(with_chosen=True)
     alike: dict[str, list[str]] = {}
-    # A source that was fetched by hand, or is no longer wanted, is shown for a while.
-    lately = services.clock() - timedelta(days=7)
-    tried = [name for name, s in states.items() if _last_try(s, lately) > lately]
-    for name in dict.fromkeys([*(source.name for source in services.harvester.sources()), *tried]):
-        if name in hidden:
-            continue
-        alike.setdefault(_source_status(states.get(name), zone), []).append(shorten(name, 80))
-    return lines + [line(f"• {', '.join(names)}: {said}") for said, names in alike.items()]
+    for name, label in labels.items():
+        alike.setdefault(_source_status(states.get(name), zone), []).append(shorten(label, 80))
+    lines = [line(f"• {', '.join(names)}: {said}") for said, names in alike.items()]
+    progress = services.harvester.backfiller.progress()
+    if theirs := [progress[name] for name in labels if name in progress]:
+        lines.append(line(f"• Back-fill: {_backfill_status(theirs, services.settings.offline)}"))
+    return lines
 
 
 def _last_try(state: SourceState, default: datetime) -> datetime:
@@ -59,3 +79,15 @@ def _source_status(state: SourceState | None, zone: str) -> str:
         prefix = "⚠️ Failing; last error" if state.failing_since else "Last error"
         said += f" {prefix} {describe_moment(state.failed_at, zone)}: {shorten(state.error, 200)}"
     return said
+
+
+def _backfill_status(each: list[Progress], is_offline: bool) -> str:
+    goal, share = max(p.goal for p in each), sum(p.share for p in each) / len(each)
+    day = f"{goal.day} {goal:%b %Y}"
+    if share == 1:
+        return f"complete, back to {day}."
+    said = f"{int(share * 100)}% done, going back to {day}."
+    if is_offline:
+        return f"{said} It goes on once I am online."
+    error = next(filter(None, (p.error for p in each)), "")
+    return f"{said} It waits after an error: {shorten(error, 200)}" if error else said

@@ -4,6 +4,8 @@ from dataclasses import replace
 
 from bot.catalogue.index import Selection
 from bot.catalogue.picker import Profile
+from bot.catalogue.source_names import choice_of
+from bot.commands.catalogue_status import own_sources
 from bot.commands.lists import OVERVIEW, as_file, show
 from bot.commands.request import TO, Command, Option, Request, whom
 from bot.model.cards import describe_presentation
@@ -90,14 +92,16 @@ def _slug(request: Request) -> str:
     slug = conference_slug(typed)
     found = [s for s in held if s == slug or s.rpartition("-")[0] == fold(typed)]
     if not found:
-        is_online = not request.services.settings.offline
-        can_fetch = is_online and can_fetch_conference(slug, request.now.date())
+        settings = request.services.settings
+        can_fetch = not settings.offline and can_fetch_conference(slug, request.now.date())
         how = f"fetch {slug}" if can_fetch else "import FILE"
         remedy = f"; whoever runs me can add it with “paperowl {how}”" if slug else ""
-        raise Refusal(
-            f"I have {shorten(', '.join(held), 300) or 'no conference'}, "
-            f"but not “{shorten(typed, 40)}”{remedy}."
-        )
+        said = f"I have {shorten(', '.join(held), 300) or 'no conference'}, but not “{shorten(typed, 40)}”"
+        if slug in own_sources(request):
+            raise Refusal(f"{said} yet; ", command("sources list"), " shows how its fetch goes.")
+        if can_fetch and settings.chat_sources:
+            raise Refusal(f"{said}; ", command(f"sources add {choice_of(slug).label}"), " fetches it.")
+        raise Refusal(f"{said}{remedy}.")
     return found[-1]
 
 

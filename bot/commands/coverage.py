@@ -1,7 +1,15 @@
 """Telling a member whether the sources cover a subject."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
+from bot.catalogue.fields import fields_of
+from bot.catalogue.source_names import choice_of
+from bot.catalogue.supply import Scope
+from bot.commands.which_digest import typed
+from recommender import Paper
 from bot.catalogue.picker import MOST_PER_WEEK
 from bot.commands.request import Request
 from bot.model.places import Place
@@ -9,25 +17,34 @@ from bot.model.replies import Line, command, counted, line, strong
 from recommender.ranking import Topic
 
 _NOT_COVERED = ", and none before. My sources may not cover it."
+_EXAMINED = 10
+_QUERY_WORDS = 6
+_ARXIV = "https://arxiv.org/"
 
 
-def topic_coverage(request: Request, place: Place, topics: Sequence[Topic]) -> list[Line]:
-    """A line for each topic: how many new papers a week it would have had."""
-    if topics and request.services.harvester.is_filling():
+def topic_coverage(request: Request, place: Place, topics: Sequence[Topic], name: str = "") -> list[Line]:
+    """A line for each topic: how many new papers a week it would have had in this digest."""
+    picker, subscription = request.services.picker, request.store.subscriptions.get(place, name)
+    scope = picker.scope(subscription) if subscription else picker.supply.scope(place, name)
+    if topics and request.services.harvester.is_filling(scope.own):
         return [line("Until my first fetch has ended, I can't tell how many papers to expect.")]
-    picker, subscription = request.services.picker, request.store.subscriptions.get(place)
     profile, lines = picker.profile(place), []
     for topic in topics:
-        rate = picker.per_week(profile, topic, subscription.categories if subscription else ())
+        rate = picker.per_week(profile, topic, scope)
+        remedy: Line = ()
         if rate:
             said = f"{_weekly(rate)}, going by the last two weeks."
         else:
             said = "no paper in the last two weeks"
             if rate is None:
                 said += " (no new papers have arrived at all)"
-            has_earlier = picker.best(profile.on([topic]), 1)
-            said += ", though the catalogue has earlier ones." if has_earlier else _NOT_COVERED
-        lines.append(line("• " if rate else "⚠️ ", strong(topic.name), f": {said}"))
+            others = [hit.paper for hit in picker.best(profile.on([topic]), _EXAMINED)]
+            said += ", though the catalogue has earlier ones." if others else _NOT_COVERED
+            if request.services.settings.chat_sources:
+                options = " to:channel" if place.is_channel else ""
+                options += typed("", subscription) if subscription else ""
+                remedy = _suggestion(request, scope, topic, others, options)
+        lines.append(line("• " if rate else "⚠️ ", strong(topic.name), f": {said}", *remedy))
     return lines
 
 
@@ -35,9 +52,29 @@ def field_not_covered(request: Request) -> Line:
     """For likes that are all from outside the catalogue, and near nothing in it."""
     if request.services.harvester.is_filling():
         return line("No paper here is close to your library yet; I am still fetching papers.")
+    said = "My sources don't cover this field: no paper here is close to your library. "
+    if request.services.settings.chat_sources:
+        return line(said, command("sources add"), " takes a journal, a category or a PubMed query.")
+    return line(said, command("status"), " lists them, and whoever runs me can add others.")
+
+
+def _suggestion(
+    request: Request, scope: Scope, topic: Topic, papers: Sequence[Paper], options: str
+) -> Line:
+    """A source for the topic: by its words, else by the category of most papers on it."""
+    fitting = [field.source for field in fields_of(topic.text)]
+    primary = Counter(p.categories[0] for p in papers if p.categories and p.url.startswith(_ARXIV))
+    fitting += [f"arxiv:{name}" for name, count in primary.items() if 2 * count > len(papers)]
+    defaults = replace(scope, shared=frozenset(request.services.settings.sources))
+    for source in fitting:
+        if not (defaults.has(source) or defaults.has(source.partition(".")[0])):
+            return line(" Try ", command(f"sources add {choice_of(source).label}{options}"), ".")
+    if papers:
+        return ()
+    query = " ".join(re.findall(r"[\w-]+", topic.text)[:_QUERY_WORDS])
     return line(
-        "My sources don't cover this field: no paper here is close to your library. ",
-        *(command("status"), " lists them, and whoever runs me can add others."),
+        *(" In biology or medicine, try ", command(f"sources add pubmed: {query}{options}")),
+        "; in another field, add a journal by its name.",
     )
 
 

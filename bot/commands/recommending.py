@@ -25,7 +25,7 @@ def recommend(request: Request) -> Reply:
         return _on_topic(request, topic)
     picker = request.services.picker
     profile = picker.profile(request.caller.member)
-    followed = picker.followed(profile, picker.new_papers(), limit=_FOLLOWED_FIRST)
+    followed = picker.followed(profile, picker.followable(picker.supply.scope(profile.place)), limit=_FOLLOWED_FIRST)
     shown = [choice.paper.id for choice in followed]
     if not profile.has_taste:
         return varied(request, followed)
@@ -48,10 +48,12 @@ def recommend(request: Request) -> Reply:
 def whats_new(request: Request) -> Reply:
     """The member's picks among the papers that have lately arrived, if there are any."""
     picker = request.services.picker
-    profile, arrivals = picker.profile(request.caller.member), picker.new_papers()
+    profile = picker.profile(request.caller.member)
     if not profile.has_taste:
         return recommend(request)
-    followed = picker.followed(profile, arrivals, limit=_FOLLOWED_FIRST)
+    scope = picker.supply.scope(profile.place)
+    arrivals = picker.arrivals(scope)
+    followed = picker.followed(profile, picker.followable(scope), limit=_FOLLOWED_FIRST)
     hits = picker.best(profile, LENGTH, arrivals.pool, [choice.paper.id for choice in followed])
     if picks := [*followed, *map(pick, hits)]:
         heading = line("🦉 ", strong("New for you"), ", from the last two weeks")

@@ -23,6 +23,11 @@ class Place:
         return f"{self.platform}:{self.workspace}:{self.kind}:{self.id}"
 
     @property
+    def server(self) -> str:
+        """A Discord member's direct messages belong to no server, and count as one of their own."""
+        return f"{self.platform}:{self.workspace}" if self.workspace else self.key
+
+    @property
     def is_channel(self) -> bool:
         return self.kind == "channel"
 
