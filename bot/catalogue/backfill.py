@@ -99,7 +99,9 @@ class Backfiller:
         state = sources.states(with_chosen=True).get(wanted.name)
         if state is None:
             return
-        plan = replace(self._plan(state, sources.backfills.all().get(wanted.name)), failed_at=None, error="")
+        plan = replace(
+            self._plan(state, sources.backfills.all().get(wanted.name)), failed_at=None, error=""
+        )
         try:
             for batch in _listing(wanted.source, plan.reached, plan.earliest):
                 if wanted.name not in sources.states(with_chosen=True):  # Forgotten meanwhile.

@@ -24,7 +24,12 @@ _ABSTRACT_AWAITED = timedelta(days=30)
 
 class Completer:
     def __init__(
-        self, store: Store, http: HttpClient, endpoints: Endpoints, clock: Clock, is_closed: Callable[[], bool]
+        self,
+        store: Store,
+        http: HttpClient,
+        endpoints: Endpoints,
+        clock: Clock,
+        is_closed: Callable[[], bool],
     ) -> None:
         self._store = store
         self._http = http
@@ -126,5 +131,3 @@ def _next_try(paper: Paper, now: datetime) -> datetime | None:
 
 def unexpected(what: str, error: Exception) -> str:
     return f"{what} failed unexpectedly ({type(error).__name__}); see the log."
-
-

@@ -24,7 +24,9 @@ class Field:
 def fields() -> tuple[Field, ...]:
     rows = files(__package__).joinpath("fields.txt").read_text(encoding="utf-8").splitlines()
     parts = (row.split(" | ") for row in rows)
-    return tuple(Field(source, name, (fold(name), *terms.split(", "))) for source, name, terms in parts)
+    return tuple(
+        Field(source, name, (fold(name), *terms.split(", "))) for source, name, terms in parts
+    )
 
 
 def fields_called(name: str) -> list[Field]:

@@ -161,7 +161,9 @@ class Harvester:
                     until = max(since, min(until, batch.as_of.date()))
                 self._take(wanted, batch, since, result)
                 if wanted.is_private and result.records > MOST_RECORDS:
-                    raise SourceError(f"It lists over {MOST_RECORDS:,} papers; choose a narrower one.")
+                    raise SourceError(
+                        f"It lists over {MOST_RECORDS:,} papers; choose a narrower one."
+                    )
                 yield
         except SourceError as failure:
             error = without_quotations(str(failure)) if wanted.is_private else str(failure)
@@ -182,9 +184,14 @@ class Harvester:
         new = {
             paper.id
             for paper, listed in zip(papers, batch.papers, strict=True)
-            if since and source.announces and is_recent(paper, since) and listed.id not in batch.unannounced
+            if since
+            and source.announces
+            and is_recent(paper, since)
+            and listed.id not in batch.unannounced
         }
-        tally = self._store.intake.add(papers, pinned=not source.announces, new=new, source=wanted.name)
+        tally = self._store.intake.add(
+            papers, pinned=not source.announces, new=new, source=wanted.name
+        )
         stored = dict(zip(tally.ids, papers, strict=True))
         said = {id_: batch.comments[p.id] for id_, p in stored.items() if p.id in batch.comments}
         self._store.signals.record("comment", said)
@@ -198,7 +205,9 @@ class Harvester:
         if is_feed:
             result.lacking += completer.await_abstracts(stored)
         elif isinstance(source, Journal):  # Crossref has just said all that it knows.
-            self._store.sources.put_off(tally.ids, self._now() + _DEPOSIT_AWAITED if since else None)
+            self._store.sources.put_off(
+                tally.ids, self._now() + _DEPOSIT_AWAITED if since else None
+            )
 
     def _take_old(self, wanted: Wanted, batch: Batch) -> None:
         self._take(wanted, batch, None, Harvest(wanted.shown))

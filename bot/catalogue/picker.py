@@ -1,11 +1,12 @@
 """Choosing papers for a member or a channel, by what it has rated, asked for and muted."""
 
 import zlib
-from collections.abc import Collection, Iterator, Sequence, Set
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import partial
 
+from bot.catalogue.citers import new_citers
 from bot.catalogue.finder import interleave
 from bot.catalogue.index import LiveIndex, Selection
 from bot.catalogue.sifting import Muting, Rank, sift
@@ -14,8 +15,8 @@ from bot.model.clock import Clock
 from bot.model.picks import Pick
 from bot.model.places import Place
 from bot.store import Store
-from bot.store.interests import Rule
 from bot.store.chosen_sources import from_rule
+from bot.store.interests import Rule
 from bot.store.subscriptions import Subscription
 from recommender import Hit, Paper
 from recommender.papers.phrases import mentions
@@ -52,7 +53,12 @@ class Profile:
 
 class Picker:
     def __init__(
-        self, store: Store, index: LiveIndex, clock: Clock, for_all: Collection[str], chat_sources: bool = True
+        self,
+        store: Store,
+        index: LiveIndex,
+        clock: Clock,
+        for_all: Collection[str],
+        chat_sources: bool = True,
     ) -> None:
         """``for_all`` are the arXiv categories that the operator chose."""
         self.supply = Supply(store, index, clock, for_all, chat_sources)
@@ -150,8 +156,15 @@ class Picker:
     def followed(
         self, profile: Profile, among: Selection, exclude: Collection[str] = (), limit: int = 100
     ) -> list[Pick]:
-        """Papers by followed authors, then those with a followed phrase or in a journal."""
-        found: dict[str, Pick] = {}
+        """Papers that cite followed work, then those of followed authors, phrases and journals."""
+        citing = [
+            choice
+            for choice in new_citers(self._store, profile.place, profile.follows)
+            if choice.paper.id not in profile.rated and choice.paper.id not in exclude and profile.allows(choice.paper)
+        ]
+        if len(citing) >= limit:
+            return citing[:limit]
+        found = {choice.paper.id: choice for choice in citing}
         spare = _READ_IN_VAIN
         for done, (rule, likely) in enumerate(self._likely(profile.follows, among)):
             ids = among.ids.intersection(likely.ids()).difference(profile.rated, exclude, found)
@@ -182,7 +195,10 @@ class Picker:
         return self.supply.top_ups(scope)
 
     def new_papers(
-        self, cursor: int | None = None, categories: tuple[str, ...] = (), also: tuple[str, ...] = ()
+        self,
+        cursor: int | None = None,
+        categories: tuple[str, ...] = (),
+        also: tuple[str, ...] = (),
     ) -> Selection:
         scope = replace(self.supply.scope(None), categories=categories or also)
         return self.followable(scope, cursor) if also else self.arrivals(scope, cursor)
@@ -209,7 +225,10 @@ class Picker:
             )
             return self._index.engine.filtered(wanted)
 
-        return sift(rank, profile.allows, safe, among, profile.rated.union(exclude), limit)
+        unwanted = profile.rated.union(exclude)
+        if among is None:  # What one member's search brought in from outside is nobody's pick.
+            unwanted |= self._index.select("outside", self._store.outside.ids).ids
+        return sift(rank, profile.allows, safe, among, unwanted, limit)
 
     def _likely(self, follows: Sequence[Rule], among: Selection) -> Iterator[tuple[Rule, Pool]]:
         """Each followed author's papers, those that may have each phrase, each journal's."""

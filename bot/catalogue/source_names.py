@@ -18,7 +18,10 @@ MAX_QUERY = 300
 _SERVICES = {"arxiv": "arXiv", **SERVERS}
 _SERVICE = "|".join(_SERVICES)
 _SCHEME = re.compile(r"(?i)\b[a-z]+://")
-_ADDRESS = re.compile(r"(?i)^(?:feed|rss) ?:|\bwww\.|[\w-]\.[a-z\d]+(?::\d+)?/|\w\.(?:com|org|net|edu)\b|\w:\d{2,5}(?:/|$)")
+_ADDRESS = re.compile(
+    r"(?i)^(?:feed|rss) ?:|\bwww\.|[\w-]\.[a-z\d]+(?::\d+)?/"
+    r"|\w\.(?:com|org|net|edu)\b|\w:\d{2,5}(?:/|$)"
+)
 _PUBMED = re.compile(r"(?is)pubmed\b(?: (?:query|search)\b(?: for\b)?)? ?:?(.*)")
 _PREPRINTS = (
     re.compile(rf"(?i)(?P<service>{_SERVICE})(?:['’]s)?\b ?:? ?(?:category )?(?P<category>.*)"),
@@ -39,7 +42,9 @@ def sources_in(text: str) -> list[Choice] | None:
     for part in filter(None, map(str.strip, re.split("[,;]", text.strip('"“”')))):
         if not (named := _named(part, service)):
             if found:
-                raise Refusal(f"“{shorten(part, 60)}” is no category or conference; add a journal on its own.")
+                raise Refusal(
+                    f"“{shorten(part, 60)}” is no category or conference; add a journal on its own."
+                )
             return None
         found += named
         kind = found[-1].source.partition(":")[0]
@@ -82,7 +87,9 @@ def choice_of(source: str) -> Choice:
 def _pubmed(text: str) -> Choice:
     query = " ".join(re.sub("[“”„]", '"', text).split())
     if not any(map(str.isalnum, query)):
-        raise Refusal("PubMed needs a query, as in ", command("sources add pubmed: sleep AND memory"), ".")
+        raise Refusal(
+            "PubMed needs a query, as in ", command("sources add pubmed: sleep AND memory"), "."
+        )
     if len(query) > MAX_QUERY:
         raise Refusal(f"That query is {len(query):,} characters long; keep it to {MAX_QUERY}.")
     return choice_of(f"pubmed:{query}")

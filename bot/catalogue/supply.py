@@ -101,8 +101,12 @@ class Supply:
         def within(wanted: Collection[str]) -> set[str]:
             if not wanted:
                 return set()
-            new = self._index.select(("new", after, until), lambda: papers.ids_announced(after, until))
-            return set(self._index.engine.filtered(Filter([new.pool], categories=tuple(wanted))).ids())
+            new = self._index.select(
+                ("new", after, until), lambda: papers.ids_announced(after, until)
+            )
+            return set(
+                self._index.engine.filtered(Filter([new.pool], categories=tuple(wanted))).ids()
+            )
 
         def ids() -> Set[str]:
             listed = self._by_source(after, until, scope.pages)

@@ -37,7 +37,11 @@ class Wanted:
 
     def told(self, error: str) -> str:
         """The same for an error, which may name the source or one of its papers."""
-        return "It failed; `paperowl doctor` checks its service." if error and self.is_private else error
+        return (
+            "It failed; `paperowl doctor` checks its service."
+            if error and self.is_private
+            else error
+        )
 
 
 class WantedSources:
@@ -58,7 +62,9 @@ class WantedSources:
 
     def public(self) -> dict[str, Wanted]:
         """The operator's sources, and the arXiv categories that digests are narrowed to."""
-        found = {s.name: Wanted(s.name, s, "settings") for s in map(self.named, self._settings.sources)}
+        found = {
+            s.name: Wanted(s.name, s, "settings") for s in map(self.named, self._settings.sources)
+        }
         for name in sorted(f"arxiv:{c}" for c in self._store.subscriptions.categories()):
             found.setdefault(name, Wanted(name, self.named(name), "categories", "categories"))
         return found

@@ -46,7 +46,9 @@ def catalogue_status(
     shown = ("settings", "categories") if own is None else ("settings",)
     lately = services.clock() - _SHOWN_FOR
     names = [name for name, source in wanted.items() if source.asked_by in shown]
-    names += [n for n, s in states.items() if s.asked_by == "fetch" and _last_try(s, lately) > lately]
+    names += [
+        n for n, s in states.items() if s.asked_by == "fetch" and _last_try(s, lately) > lately
+    ]
     lines += source_lines(services, zone, {**{name: name for name in names}, **(own or {})})
     if own is None and (chosen := [name for name, source in wanted.items() if source.is_private]):
         failing = sum(bool(states[name].failing_since) for name in chosen if name in states)

@@ -96,11 +96,14 @@ def _slug(request: Request) -> str:
         can_fetch = not settings.offline and can_fetch_conference(slug, request.now.date())
         how = f"fetch {slug}" if can_fetch else "import FILE"
         remedy = f"; whoever runs me can add it with “paperowl {how}”" if slug else ""
-        said = f"I have {shorten(', '.join(held), 300) or 'no conference'}, but not “{shorten(typed, 40)}”"
+        have = shorten(", ".join(held), 300) or "no conference"
+        said = f"I have {have}, but not “{shorten(typed, 40)}”"
         if slug in own_sources(request):
             raise Refusal(f"{said} yet; ", command("sources list"), " shows how its fetch goes.")
         if can_fetch and settings.chat_sources:
-            raise Refusal(f"{said}; ", command(f"sources add {choice_of(slug).label}"), " fetches it.")
+            raise Refusal(
+                f"{said}; ", command(f"sources add {choice_of(slug).label}"), " fetches it."
+            )
         raise Refusal(f"{said}{remedy}.")
     return found[-1]
 

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bot.catalogue.fields import fields_of
+from bot.catalogue.picker import MOST_PER_WEEK
 from bot.catalogue.source_names import choice_of
 from bot.catalogue.supply import Scope
-from bot.commands.which_digest import typed
-from recommender import Paper
-from bot.catalogue.picker import MOST_PER_WEEK
 from bot.commands.request import Request
+from bot.commands.which_digest import typed
 from bot.model.places import Place
 from bot.model.replies import Line, command, counted, line, strong
+from recommender import Paper
 from recommender.ranking import Topic
 
 _NOT_COVERED = ", and none before. My sources may not cover it."
@@ -22,7 +22,9 @@ _QUERY_WORDS = 6
 _ARXIV = "https://arxiv.org/"
 
 
-def topic_coverage(request: Request, place: Place, topics: Sequence[Topic], name: str = "") -> list[Line]:
+def topic_coverage(
+    request: Request, place: Place, topics: Sequence[Topic], name: str = ""
+) -> list[Line]:
     """A line for each topic: how many new papers a week it would have had in this digest."""
     picker, subscription = request.services.picker, request.store.subscriptions.get(place, name)
     scope = picker.scope(subscription) if subscription else picker.supply.scope(place, name)

@@ -36,11 +36,17 @@ def titles_for(request: Request, name: str) -> list[Title]:
     asking = services.harvester.http, services.settings.endpoints
     try:
         with services.look_ups.place():
-            return list(filter(None, [with_issn(issn, *asking)])) if issn else named_like(name, *asking)
+            return (
+                list(filter(None, [with_issn(issn, *asking)]))
+                if issn
+                else named_like(name, *asking)
+            )
     except SourceError as error:
         if issn and services.settings.offline:  # Its checksum is right, and it needs no choice.
             return [Title(f"ISSN {issn}", (issn,))]
-        raise Refusal(f"I could not look that journal up, so nothing has changed. {error}") from None
+        raise Refusal(
+            f"I could not look that journal up, so nothing has changed. {error}"
+        ) from None
 
 
 def the_one(name: str, titles: Sequence[Title]) -> Choice | None:
@@ -58,7 +64,11 @@ def not_found(name: str) -> str:
 def offers(titles: Sequence[Title], call: Callable[[str], Call]) -> list[tuple[str, str, Call]]:
     """Each journal's name, what tells it from its namesakes, and the call that takes it."""
     return [
-        (t.name, " · ".join(filter(None, (shorten(t.publisher, 40), f"ISSN {t.issns[0]}"))), call(t.issns[0]))
+        (
+            t.name,
+            " · ".join(filter(None, (shorten(t.publisher, 40), f"ISSN {t.issns[0]}"))),
+            call(t.issns[0]),
+        )
         for t in titles[:OFFERED]
     ]
 
@@ -67,7 +77,9 @@ def ask_which(request: Request, name: str, offered: Sequence[tuple[str, str, Cal
     lines, choices = [line(f"Which do you mean by “{shorten(name, 60)}”?")], []
     for number, (label, detail, call) in enumerate(offered, 1):
         lines.append(line(f"{number}. ", strong(label), f" · {detail}" if detail else ""))
-        choices.append((shorten(f"{number}. {label}", 70), "yes" if len(offered) == 1 else str(number), call))
+        choices.append(
+            (shorten(f"{number}. {label}", 70), "yes" if len(offered) == 1 else str(number), call)
+        )
     lines.append(line("For another journal, give its full name or its ISSN."))
     return propose(request, lines, choices)
 
@@ -90,7 +102,9 @@ def followed_journal(request: Request) -> Rule | Reply | None:
         check_room(request, place, [journal])
         return Rule("follow", "journal", as_rule(journal))
     to = request.text("to")
-    offered = offers(titles, lambda issn: Call("follow", {"who": issn, "kind": "journal", "to": to}))
+    offered = offers(
+        titles, lambda issn: Call("follow", {"who": issn, "kind": "journal", "to": to})
+    )
     if not is_stated:
         phrase = Call("follow", {"who": name, "kind": "phrase", "to": to})
         offered.append((f"The phrase “{name}”", "wherever it is mentioned", phrase))
@@ -102,7 +116,7 @@ def _called(request: Request, text: str) -> list[Title]:
     settings = request.services.settings
     if settings.offline or not (settings.chat_sources and settings.outside_search):
         return []
-    looks_like_one = text[0].isupper() and not text.isupper() or _JOURNAL_WORDS.search(text)
+    looks_like_one = (text[0].isupper() and not text.isupper()) or _JOURNAL_WORDS.search(text)
     if not looks_like_one or re.search(r'["“”;/]|\d{4}', text) or len(text) > MAX_NAME:
         return []
     if " " in text and request.store.papers.ids_by_author(text):
@@ -116,6 +130,6 @@ def _called(request: Request, text: str) -> list[Title]:
 
 
 def _is_common_phrase(request: Request, name: str) -> bool:
-    likely = request.services.index.engine.containing(name).ids()[:_PAPERS_READ]
+    likely = request.services.index.engine.containing(name)[:_PAPERS_READ]
     papers = request.store.papers.fetch(likely).values()
     return sum(mentions(paper, name) for paper in papers) >= _COMMON_PHRASE

@@ -25,7 +25,9 @@ def recommend(request: Request) -> Reply:
         return _on_topic(request, topic)
     picker = request.services.picker
     profile = picker.profile(request.caller.member)
-    followed = picker.followed(profile, picker.followable(picker.supply.scope(profile.place)), limit=_FOLLOWED_FIRST)
+    followed = picker.followed(
+        profile, picker.followable(picker.supply.scope(profile.place)), limit=_FOLLOWED_FIRST
+    )
     shown = [choice.paper.id for choice in followed]
     if not profile.has_taste:
         return varied(request, followed)

@@ -41,7 +41,9 @@ def add_source(request: Request) -> Reply:
     shared, lines, added = _shared(request, place, digest), [], []
     for choice in named:
         if choice.source in held or choice.source in shared:
-            whose_ = f"for {_titled(place, digest)}" if choice.source in held else "for every digest"
+            whose_ = (
+                f"for {_titled(place, digest)}" if choice.source in held else "for every digest"
+            )
             lines.append(line(strong(choice.label), f" is already a source {whose_}."))
         else:
             added.append(replace(choice, digest=digest, server=server_of(request)))
@@ -160,9 +162,13 @@ def _journal(request: Request, place: Place, digest: str) -> list[Choice] | Repl
         return Call("sources add", {"source": source, "to": to, "name": digest})
 
     fields = fields or ([] if is_stated or titles else fields_of(name)[:2])
-    offered = [(choice_of(f.source).label, f"preprints on {f.name}", call(f.source)) for f in fields]
+    offered = [
+        (choice_of(f.source).label, f"preprints on {f.name}", call(f.source)) for f in fields
+    ]
     if not (offered := offered + journals.offers(titles, call)):
-        raise Refusal(journals.not_found(name), "" if is_stated else f" Sources look like this: {_EXAMPLES}.")
+        raise Refusal(
+            journals.not_found(name), "" if is_stated else f" Sources look like this: {_EXAMPLES}."
+        )
     return journals.ask_which(request, name, offered)
 
 
@@ -175,10 +181,16 @@ def _checked(request: Request, choice: Choice) -> list[Line]:
             "year, with ICCV in odd years and ECCV in even ones."
         )
     if instead := UNFILTERED.get(choice.source):
-        raise Refusal(f"{choice.label} cannot be listed on its own; try ", command(f"sources add {choice_of(instead).label}"), ".")
+        raise Refusal(
+            f"{choice.label} cannot be listed on its own; try ",
+            command(f"sources add {choice_of(instead).label}"),
+            ".",
+        )
     if kind_of(choice.source) != "pubmed" or services.settings.offline:
         return []
-    query = Pubmed(choice.source.partition(":")[2], services.harvester.http, services.settings.endpoints)
+    query = Pubmed(
+        choice.source.partition(":")[2], services.harvester.http, services.settings.endpoints
+    )
     try:
         with services.look_ups.place():
             matches = query.count(today - FIRST_REACH, today)
@@ -194,8 +206,12 @@ def _checked(request: Request, choice: Choice) -> list[Line]:
     return [line(f"It matched {counted(matches, 'paper')} in the last 14 days.")]
 
 
-def _what_follows(request: Request, place: Place, digest: str, added: Sequence[Choice]) -> list[Line]:
-    lines = [line("I start fetching in a minute or so; ", command("sources list"), " shows how it goes.")]
+def _what_follows(
+    request: Request, place: Place, digest: str, added: Sequence[Choice]
+) -> list[Line]:
+    lines = [
+        line("I start fetching in a minute or so; ", command("sources list"), " shows how it goes.")
+    ]
     if request.services.settings.offline:
         lines = [line("I am offline, so nothing is fetched for now.")]
     for choice in added:
@@ -236,7 +252,11 @@ def _among(text: str, held: Sequence[Choice]) -> list[Choice]:
     if len(found := [c for c in held if c.source.casefold() in named]) == len(named) > 0:
         return found
     # "Nature" is a journal of its own, so only a service, or all that follows it, will do.
-    found = [c for c in held if kind_of(c.source) != "journal" and fold(text) in map(fold, c.label.split(" ", 1))]
+    found = [
+        c
+        for c in held
+        if kind_of(c.source) != "journal" and fold(text) in map(fold, c.label.split(" ", 1))
+    ]
     return found if len(found) == 1 else []
 
 
@@ -248,10 +268,13 @@ def _not_held(request: Request, place: Place, digest: str, held: Sequence[Choice
             *(command("subscribe categories:"), " narrows a digest to some arXiv categories."),
         )
     if found := _among(text, chosen.followed(place)):
-        return Refusal("That journal is followed; ", command(f"unfollow {found[0].label}"), " ends that.")
+        return Refusal(
+            "That journal is followed; ", command(f"unfollow {found[0].label}"), " ends that."
+        )
     labels = shorten("; ".join(choice.label for choice in held), 600) or "none"
     return Refusal(
-        f"“{shorten(text, 60)}” names no one source of {_titled(place, digest)}. Its own are: {labels}."
+        f"“{shorten(text, 60)}” names no one source of {_titled(place, digest)}. "
+        f"Its own are: {labels}."
     )
 
 

@@ -24,7 +24,7 @@ class Choice:
 
     @property
     def stored_name(self) -> str:
-        """For harvests and papers. A query stays in its owner's row alone, and is erased with it."""
+        """For harvests and papers. A query stays in its owner's row, and is erased with it."""
         if not self.source.startswith("pubmed:"):
             return self.source
         return f"pubmed:#{hashlib.sha256(self.source.encode()).hexdigest()[:16]}"

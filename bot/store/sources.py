@@ -1,8 +1,8 @@
 """How each source's harvests have gone, and which of its records await an abstract."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 from typing import Literal
 
 from sqlalchemy import delete, func, literal, select, update
@@ -60,7 +60,7 @@ class Sources:
         self._set(name, asked_by=asked_by)
 
     def shared(self) -> tuple[frozenset[str], int]:
-        """The sources that feed every digest, and a number that changes as any source lists more."""
+        """The sources that feed every digest, and a number that moves as any lists more."""
         query = select(sources.c.name).where(sources.c.asked_by.in_(["settings", "fetch"]))
         with self._db.read() as connection:
             pages = connection.scalar(select(func.sum(sources.c.pages))) or 0

@@ -79,7 +79,14 @@ class Pubmed:
         if missing > max(1, len(ids) // 10):
             raise cut_short(SERVICE, len(ids) - missing, len(ids))
 
-    def _search(self, since: dt.date, until: dt.date, start: int, most: int = SEARCH_LIMIT, patient: bool = True) -> tuple[int, list[str]]:
+    def _search(
+        self,
+        since: dt.date,
+        until: dt.date,
+        start: int,
+        most: int = SEARCH_LIMIT,
+        patient: bool = True,
+    ) -> tuple[int, list[str]]:
         params = {
             "term": self._query,
             "datetype": "edat",

@@ -31,6 +31,7 @@ class ArxivStandIn(LoopbackServer):
         self.query_status = None
         self.withheld = 0
         self.requests = []
+        self.comments = {}
         self.flowing = asyncio.Event()
         self.flowing.set()
         self._now = clock
@@ -47,11 +48,17 @@ class ArxivStandIn(LoopbackServer):
             "PAPEROWL_CONFERENCE_URL": f"http://{self.address}/conference",
             "PAPEROWL_ARXIV_CATEGORIES": "cs.LG",
             "PAPEROWL_CONFERENCES": "none",
+            "PAPEROWL_BACKFILL_DAYS": "0",
         }
 
     def announce(self, papers):
         """List papers, new or revised, under today's datestamp."""
         self._records |= {paper.id: (self._now().date(), paper) for paper in papers}
+        return papers
+
+    def hold(self, papers):
+        """List papers that have not changed since their own day."""
+        self._records |= {paper.id: (paper.date, paper) for paper in papers}
         return papers
 
     def routes(self):
@@ -84,28 +91,31 @@ class ArxivStandIn(LoopbackServer):
         if asked.get("verb") != "ListRecords":
             return '<error code="badVerb"/>'
         if asked.keys() == {"verb", "resumptionToken"}:
-            wanted, since, start = asked["resumptionToken"].split("|")
+            wanted, since, until, start = asked["resumptionToken"].split("|")
         elif asked.get("metadataPrefix") == "arXivRaw" and "resumptionToken" not in asked:
             wanted, since, start = asked.get("set", ""), asked.get("from", "1991-01-01"), 0
+            until = asked.get("until", str(self._now().date()))
         else:
+            return '<error code="badArgument"/>'
+        if until > str(self._now().date()):
             return '<error code="badArgument"/>'
         found = [
             (day, paper)
-            for day, paper in self._records.values()
-            if day >= date.fromisoformat(since)
+            for day, paper in sorted(self._records.values(), key=lambda record: record[0])
+            if since <= str(day) <= until
             and any(oai_set(category).startswith(wanted) for category in paper.categories)
         ]
         if not found:
             return '<error code="noRecordsMatch"/>'
         end = int(start) + self.page_size
-        token = f"{wanted}|{since}|{end}" if end < len(found) else ""
-        records = "".join(_record(day, paper) for day, paper in found[int(start) : end])
+        token = f"{wanted}|{since}|{until}|{end}" if end < len(found) else ""
+        records = "".join(_record(day, p, self.comments.get(p.id, "")) for day, p in found[int(start) : end])
         size = f' completeListSize="{len(found) + self.withheld}"' if self.withheld else ""
         ending = f"<resumptionToken{size}>{token}</resumptionToken>"
         return f"<ListRecords>{records}{ending}</ListRecords>"
 
 
-def _record(day, paper):
+def _record(day, paper, comment=""):
     submitted = format_datetime(datetime.combine(paper.date or day, time(12), UTC), usegmt=True)
     return (
         f"<record><header><identifier>oai:arXiv.org:{paper.id}</identifier>"
@@ -115,5 +125,6 @@ def _record(day, paper):
         f"<title>{escape(paper.title)}</title>"
         f"<authors>{escape(', '.join(paper.authors))}</authors>"
         f"<categories>{' '.join(paper.categories)}</categories>"
+        f"<comments>{escape(comment)}</comments>"
         f"<abstract>{escape(paper.abstract)}</abstract></arXivRaw></metadata></record>"
     )

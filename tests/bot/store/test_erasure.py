@@ -2,7 +2,6 @@
 
 import threading
 from dataclasses import replace
-
 from datetime import timedelta
 
 import pytest
