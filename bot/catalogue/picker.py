@@ -160,7 +160,9 @@ class Picker:
         citing = [
             choice
             for choice in new_citers(self._store, profile.place, profile.follows)
-            if choice.paper.id not in profile.rated and choice.paper.id not in exclude and profile.allows(choice.paper)
+            if choice.paper.id not in profile.rated
+            and choice.paper.id not in exclude
+            and profile.allows(choice.paper)
         ]
         if len(citing) >= limit:
             return citing[:limit]

@@ -7,10 +7,15 @@ from datetime import date, datetime
 from functools import partial
 from itertools import islice
 
+from bot.catalogue.wanted import without_quotations
 from bot.model.findings import Finding
+from bot.model.replies import counted
 from bot.settings import Settings
+from bot.store import Store
+from bot.store.chosen_sources import Choice
 from bot.store.sources import SourceState
 from recommender.sources import HttpClient, Source, SourceError, source_named
+from recommender.sources.anthology import SERIES
 from recommender.sources.biorxiv import UNFILTERED
 from recommender.sources.listing import readable
 
@@ -21,7 +26,16 @@ _RELIES_ON = {
     "biorxiv": {"biorxiv_url"},
     "medrxiv": {"biorxiv_url"},
     "pubmed": {"pubmed_url"},
-    "": {"conference_url", "conferences"},
+    "journal": {"crossref_url"},
+    "": {"conference_url", "acl_anthology_url", "conferences"},
+}
+_SERVICES = {
+    "arxiv": "arXiv",
+    "biorxiv": "bioRxiv",
+    "medrxiv": "medRxiv",
+    "pubmed": "PubMed",
+    "journal": "Crossref",
+    "": "A conference's site",
 }
 # One request answers for all the categories of these.
 _BY_CATEGORY = ("arxiv", "biorxiv", "medrxiv")
@@ -49,9 +63,7 @@ def check_sources(
     now: datetime,
 ) -> Iterator[Finding]:
     """``wrong`` names the faulty settings; ``categories`` are those of the subscriptions."""
-    http = _Hurried(
-        offline=settings.offline, contact=settings.contact_email, hurried_deadline=_SECONDS
-    )
+    http = _client(settings)
     groups: dict[str, list[Source]] = {}
     for name in dict.fromkeys([*settings.sources, *(f"arxiv:{c}" for c in sorted(categories))]):
         kind = name.partition(":")[0] if ":" in name else ""
@@ -78,6 +90,54 @@ def check_sources(
             yield Finding("FAIL" if failure else "ok", subject, failure or "It answers.")
             if not failure:
                 yield from _failed_harvests(group, states)
+
+
+def check_chosen_sources(
+    settings: Settings, wrong: Collection[str], store: Store | None, now: datetime
+) -> Iterator[Finding]:
+    """One source stands for each service, and none is named: they are their members' own."""
+    if store is None or settings.offline or not settings.chat_sources:
+        return
+    chosen, states = store.sources.chosen, store.sources.states(with_chosen=True)
+    groups: dict[str, dict[str, Choice]] = {}
+    for choice in (*chosen.all(), *chosen.followed()):
+        kind = choice.source.partition(":")[0] if ":" in choice.source else ""
+        if not _RELIES_ON[kind].intersection(wrong):
+            is_anthology = choice.source.partition("-")[0] in SERIES
+            service = "The ACL Anthology" if is_anthology else _SERVICES[kind]
+            groups.setdefault(service, {})[choice.stored_name] = choice
+    failing = {name for name, state in states.items() if state.failing_since}
+    # One that has worked tells more about the service than one with a mistake in it.
+    probes = [group[min(group, key=failing.__contains__)] for group in groups.values()]
+    with ThreadPoolExecutor(8) as threads, closing(_client(settings)) as http:
+        sources = [source_named(probe.source, http, settings.endpoints) for probe in probes]
+        failures = threads.map(partial(_failure, today=now.date()), sources)
+        for (service, group), probe, failure in zip(groups.items(), probes, failures, strict=True):
+            subject = f"{service}, for {counted(len(group), 'source')} chosen in chat"
+            if failure:
+                text = without_quotations(failure).replace(probe.label, "The conference")
+                yield Finding("warn", subject, text)
+            elif failed := len(failing.intersection(group)):
+                text = f"It answers, but the last harvest of {failed:,} failed. Their members' `sources list` says why."
+                yield Finding("warn", subject, text)
+            else:
+                yield Finding("ok", subject, "It answers.")
+
+
+def check_backfills(settings: Settings, store: Store | None) -> Iterator[Finding]:
+    stored = store.sources.backfills.all() if store and settings.backfill_days else {}
+    for name in settings.sources:
+        if (backfill := stored.get(name)) and backfill.error:
+            text = (
+                f"Its back-fill waits at {backfill.reached}, and is tried again. {backfill.error}"
+            )
+            yield Finding("warn", name, text)
+
+
+def _client(settings: Settings) -> HttpClient:
+    return _Hurried(
+        offline=settings.offline, contact=settings.contact_email, hurried_deadline=_SECONDS
+    )
 
 
 def _failure(source: Source, today: date) -> str:

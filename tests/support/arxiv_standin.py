@@ -6,7 +6,7 @@ async with ArxivStandIn(clock) as arxiv:
 """
 
 import asyncio
-from datetime import UTC, date, datetime, time
+from datetime import UTC, datetime, time
 from email.utils import format_datetime
 from xml.sax.saxutils import escape
 
@@ -109,7 +109,9 @@ class ArxivStandIn(LoopbackServer):
             return '<error code="noRecordsMatch"/>'
         end = int(start) + self.page_size
         token = f"{wanted}|{since}|{until}|{end}" if end < len(found) else ""
-        records = "".join(_record(day, p, self.comments.get(p.id, "")) for day, p in found[int(start) : end])
+        records = "".join(
+            _record(day, p, self.comments.get(p.id, "")) for day, p in found[int(start) : end]
+        )
         size = f' completeListSize="{len(found) + self.withheld}"' if self.withheld else ""
         ending = f"<resumptionToken{size}>{token}</resumptionToken>"
         return f"<ListRecords>{records}{ending}</ListRecords>"

@@ -103,7 +103,9 @@ class PublishersStandIn(LoopbackServer):
                 "category": category.replace("_", " "),
             }
             for its, category, paper in self.preprints
-            if its == server and query.get("category", category) == category and since <= str(paper.date) <= until
+            if its == server
+            and query.get("category", category) == category
+            and since <= str(paper.date) <= until
         ]
         if not (page := found[int(offset) : int(offset) + BIORXIV_PAGE]):
             return {"messages": [{"status": "no posts found"}], "collection": []}
@@ -188,7 +190,9 @@ def mods_volume(name, papers):
         )
 
     records = [record(0, "Proceedings of the Meeting", ["Eve Editor"], "editor")]
-    records += [record(n, p.title, p.authors, "author", p.abstract) for n, p in enumerate(papers, 1)]
+    records += [
+        record(n, p.title, p.authors, "author", p.abstract) for n, p in enumerate(papers, 1)
+    ]
     return f'<modsCollection xmlns="http://www.loc.gov/mods/v3">{"".join(records)}</modsCollection>'
 
 
