@@ -118,7 +118,7 @@ def check_chosen_sources(
                 text = without_quotations(failure).replace(probe.label, "The conference")
                 yield Finding("warn", subject, text)
             elif failed := len(failing.intersection(group)):
-                text = f"It answers, but the last harvest of {failed:,} failed. Their members' `sources list` says why."
+                text = f"It answers, but {failed:,} of them last failed; `sources list` says why."
                 yield Finding("warn", subject, text)
             else:
                 yield Finding("ok", subject, "It answers.")

@@ -6,7 +6,7 @@ from datetime import timedelta
 
 import pytest
 
-from bot.catalogue import harvest
+from bot.catalogue import completion
 from bot.model.errors import Erased
 from bot.model.places import Place
 from recommender import Paper
@@ -36,7 +36,7 @@ def test_look_ups_under_way_bring_no_private_paper_back(app, monkeypatch):
             erase_elsewhere(app)
         return replace(bare[int(name[-1])], abstract="A whole abstract.")
 
-    monkeypatch.setattr(harvest, "look_up", look_up)
+    monkeypatch.setattr(completion, "look_up", look_up)
     app.services.harvester.complete()
 
     assert app.store.papers.count(ANN) == 0
