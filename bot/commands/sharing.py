@@ -13,6 +13,7 @@ from bot.model.cards import card
 from bot.model.errors import Refusal
 from bot.model.picks import Pick
 from bot.model.replies import Button, Card, Line, Reply, command, counted, line, say, strong
+from bot.model.signals import with_signals
 from bot.store.outbox import Draft
 from bot.store.shares import POST_PREFIX, UNNAMED
 from recommender import Paper
@@ -68,7 +69,9 @@ def _post(request: Request) -> Reply:
         key = POST_PREFIX + secrets.token_hex(8)
         picks = _labelled(request, papers, key, remember=True)
         summaries = request.services.summaries.at_hand(papers)
-        cards = card_messages(picks, summaries, numbered=len(picks) > 1)
+        signals = request.store.signals.of(paper.id for paper in papers)
+        messages = card_messages(picks, summaries, numbered=len(picks) > 1)
+        cards = [with_signals(message, signals) for message in messages]
         # So that "it" and the cards' numbers name these papers next.
         token = keep(request, [], list(map(Pick, papers)), public=True)[1]
         request.has_shown_list(token, OVERVIEW, len(picks))

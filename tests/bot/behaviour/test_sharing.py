@@ -41,6 +41,14 @@ async def test_what_was_shared_is_found_and_nothing_like_it(bot, clock):
     assert len(await bot.posts()) == 2
 
 
+async def test_signals_show_on_a_shared_card_and_in_a_compact_list(bot):
+    bot.app.store.signals.record("upvotes", {CORAL.id: 42})
+    await bot.share("ben", CORAL.url)
+
+    assert "▲ 42" in (await bot.posts())[0].text
+    assert "▲ 42" in (await bot.command("cat", "search", CORAL.title)).text
+
+
 async def test_links_and_a_search_together_share_nothing(bot):
     assert "not both" in (await bot.command("ben", "share", CORAL.url, search="coral")).text
     assert await bot.posts() == []
