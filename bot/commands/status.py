@@ -1,6 +1,6 @@
 """status."""
 
-from bot.commands.catalogue_status import catalogue_status, hidden_sources
+from bot.commands.catalogue_status import catalogue_status, own_sources
 from bot.commands.reception import reception
 from bot.commands.request import Command, Request, whose
 from bot.commands.subscribing import describe
@@ -25,8 +25,8 @@ def status(request: Request) -> Reply:
     given = store.usage.ratings_by_kind(caller.member)
     tally = "  ".join(f"{emoji} {given.get(kind, 0):,}" for kind, emoji in RATING_EMOJI.items())
     lines.append(line(strong("Your ratings:"), f" {tally}"))
-    hidden = hidden_sources(request)
-    return Reply((*lines, *catalogue_status(request.services, request.zone, hidden)))
+    lines += catalogue_status(request.services, request.zone, own_sources(request))
+    return Reply(tuple(lines))
 
 
 COMMANDS = (

@@ -113,7 +113,7 @@ def _attention(papers: Shortlist) -> np.ndarray | float:
 
 def _lifted(chance: np.ndarray, lift: np.ndarray | float) -> np.ndarray:
     """The probability whose odds are ``1 + lift`` times as high."""
-    return chance * (1 + lift) / (1 + chance * lift)
+    return np.asarray(chance * (1 + lift) / (1 + chance * lift))
 
 
 def _turns(

@@ -83,7 +83,8 @@ async def test_a_linked_repository_is_code_and_a_guessed_one_is_called_a_guess(b
     bot.app.store.signals.record("guessed_code", {REEF.id: REPOSITORY})
 
     assert "unconfirmed" not in (await bot.command("ann", "paper", CORAL.url)).text
-    assert "code at github.com/reef/polyp" in (await bot.ask("ann", "is there code?")).text
+    linked = (await bot.ask("ann", "is there code?")).text
+    assert REPOSITORY in linked and "guesses" not in linked
     assert "Code (unconfirmed)" in (await bot.command("ann", "paper", REEF.url)).text
     assert "guesses" in (await bot.ask("ann", "is there code?")).text
     assert (await bot.ask("ann", "coral papers with code")).titles == titles(CORAL)
