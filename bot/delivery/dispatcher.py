@@ -15,7 +15,6 @@ from bot.model.errors import StoreError
 from bot.model.places import Place
 from bot.model.replies import command, line
 from bot.store import Store
-from bot.store.attempts import Attempts
 from bot.store.outbox import Draft, Post, notice
 
 log = logging.getLogger(__name__)
@@ -137,7 +136,7 @@ class Dispatcher:
                 except Unreachable as error:
                     await self.suspend(place, str(error), tell_owner=not watched)
                     if post.kind != "digest":
-                        await ask(Attempts(self._store.database).give_up, post)
+                        await ask(self._store.attempts.give_up, post)
                     return str(error)
                 await self._start_reacting(place)
         except StoreError as error:

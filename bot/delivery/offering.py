@@ -11,7 +11,7 @@ from bot.delivery.sender import Paced, RateLimited, Sender, Unreachable
 from bot.delivery.state import DeliveryState
 from bot.model.errors import StoreError
 from bot.model.places import MessageRef
-from bot.store.attempts import Attempts, Message
+from bot.store.attempts import Message
 from bot.store.outbox import Post
 
 log = logging.getLogger(__name__)
@@ -26,7 +26,7 @@ class Offering:
     def __init__(self, state: DeliveryState, sender: Sender) -> None:
         self._sender = sender
         self._state = state
-        self._attempts = Attempts(state.store.database)
+        self._attempts = state.store.attempts
         at_once = sender.reacting_at_once if isinstance(sender, Paced) else sys.maxsize
         self._slots = asyncio.Semaphore(at_once)
         self._resumes_at = datetime.min.replace(tzinfo=UTC)

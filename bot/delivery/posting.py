@@ -11,7 +11,7 @@ from bot.delivery.sender import Outgoing, Paced, Sender, TryLater, Unreachable
 from bot.delivery.state import DeliveryState
 from bot.model.errors import StoreError
 from bot.model.places import MessageRef
-from bot.store.attempts import Attempts, Message
+from bot.store.attempts import Message
 from bot.store.outbox import Post
 
 log = logging.getLogger(__name__)
@@ -30,7 +30,7 @@ class Posting:
 
     def __init__(self, state: DeliveryState, sender: Sender, post: Post, watched: bool) -> None:
         self._state = state
-        self._attempts = Attempts(state.store.database)
+        self._attempts = state.store.attempts
         self._sender = sender
         self._post = post
         self._watched = watched

@@ -6,7 +6,6 @@ from datetime import datetime, timedelta
 
 from bot.delivery.sender import RateLimited, TryLater
 from bot.delivery.state import LONGEST_DELAY, DeliveryState
-from bot.store.attempts import Attempts
 from bot.store.outbox import Post
 
 log = logging.getLogger(__name__)
@@ -35,7 +34,7 @@ class Retry:
         """Put the post off, and give its new time."""
         state.counts["failed"] += 1
         when = state.now() + self.wait
-        await state.ask(Attempts(state.store.database).retry, post, worker, when, self.failures)
+        await state.ask(state.store.attempts.retry, post, worker, when, self.failures)
         log.log(
             logging.INFO if isinstance(self.error, RateLimited) else logging.WARNING,
             "%s %s failed (%s); trying again in %d s.",

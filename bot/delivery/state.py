@@ -13,7 +13,7 @@ from bot.delivery.reactions import Reactions
 from bot.model.clock import Clock
 from bot.model.places import MessageRef
 from bot.store import Store
-from bot.store.attempts import Attempts, Message
+from bot.store.attempts import Message
 from bot.store.outbox import Post
 
 P = ParamSpec("P")
@@ -61,4 +61,4 @@ class DeliveryState:
         locks = self.store.locks
         worker = locks.worker()
         taken = post.holder not in ("", worker) and locks.is_alive(post.holder)
-        return worker, None if taken else Attempts(self.store.database).claim(post, worker)
+        return worker, None if taken else self.store.attempts.claim(post, worker)

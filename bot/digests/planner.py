@@ -1,36 +1,32 @@
 """Turning what is due into rows of the delivery outbox."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import zip_longest
 
 from bot.catalogue.favourites import favourites
 from bot.catalogue.harvest import Harvester
 from bot.catalogue.index import LiveIndex
-from bot.catalogue.picker import Picker, Profile
+from bot.catalogue.picker import Picker
 from bot.catalogue.summaries import Summaries
 from bot.digests import ballots, compose
-from bot.digests.plan import MOST_FOLLOWED, Candidates, plan_digest
-from bot.digests.profiles import profile_for
-from bot.digests.selection import select_papers
+from bot.digests.candidates import Ranker
+from bot.digests.plan import Candidates, plan_digest
 from bot.model.clock import Clock
 from bot.model.errors import StoreError
 from bot.model.places import Place
 from bot.model.replies import command, line
 from bot.store import Store
 from bot.store.outbox import notice
-from bot.store.planning import Planning, Step
+from bot.store.planning import Step
 from bot.store.sources import SourceState
 from bot.store.subscriptions import Subscription, WeeklyTop
 
 log = logging.getLogger(__name__)
 
 _SOURCE_SILENCE = timedelta(days=3)
-_MONTH = timedelta(days=31)
-_NOTES_PER_DIGEST = 5
 _WEEKLY_TOP_SIZE = 5
 _PREPARE_AHEAD = timedelta(minutes=15)
 _CHECK_AHEAD = timedelta(minutes=2)
@@ -53,9 +49,8 @@ class Planner:
         self._index = index
         self._picker = picker
         self._harvester = harvester
-        self._summaries = summaries
         self._now = clock
-        self._prepared: dict[tuple[str, str], tuple[int, Candidates]] = {}
+        self._ranker = Ranker(store, index, picker, summaries, clock)
 
     def run_due(self, serves: Callable[[Place], bool]) -> None:
         """Plan all that is due where this process can post. One failure holds up no other."""
@@ -77,29 +72,12 @@ class Planner:
                     self._store.ballots.close(ballot, ballots.closed)
         # A place's digests are recorded one after another, so that each sees what the last took.
         for due in _one_per_place(subscriptions):
-            for start in range(0, len(due), _RECORDED_TOGETHER):
-                self._plan_all(
-                    [s for s in due[start : start + _RECORDED_TOGETHER] if serves(s.place)]
-                )
+            for batch in _batches(due):
+                self._plan_all([s for s in batch if serves(s.place)])
         for top in self._store.subscriptions.weekly():
             with _contained(top.place):
                 if serves(top.place):
                     self._plan_weekly(top)
-
-    def prepare(self, serves: Callable[[Place], bool]) -> None:
-        """Rank ahead for the digests that are due soon, since most fall in the same minute."""
-        horizon = self._now() + _PREPARE_AHEAD
-        subscriptions = self._store.subscriptions.all()
-        soon = [w for w in subscriptions if w.state == "active" and w.due_at <= horizon]
-        for key in set(self._prepared).difference(subscription.key for subscription in soon):
-            self._prepared.pop(key, None)
-        for subscription in soon[:_PREPARED_AT_MOST]:
-            if subscription.due_at <= self._now() or not serves(subscription.place):
-                continue
-            if self._is_behind(subscription) or subscription.due_at <= self._now() + _CHECK_AHEAD:
-                with suppress(Exception):  # Planning will meet the same fault, and report it.
-                    _, found = self._prepared[subscription.key] = self._ranked(subscription)
-                    self._summaries.at_hand(found.papers)
 
     def plan(self, place: Place) -> None:
         """Record the place's digests that are due.
@@ -108,74 +86,53 @@ class Planner:
         """
         is_filling = self._harvester.is_filling()
         self._index.refresh()
-        for step in map(self._step, self._store.subscriptions.due([place])):
+        for subscription in self._store.subscriptions.due([place]):
+            [step] = self._steps([subscription])
             if step.digest or not (step.before.awaits_first and is_filling):
-                Planning(self._store.database).advance([step])
+                self._store.planning.advance([step])
 
-    def _plan_all(self, wanted: list[Subscription]) -> None:
-        keys, steps = {subscription.key for subscription in wanted}, []
-        places = [subscription.place for subscription in wanted]
-        # Read again, since another process may have planned some of them by now.
-        for subscription in self._store.subscriptions.due(places) if places else ():
-            if subscription.key in keys:
-                with _contained(subscription.place):
-                    steps.append(self._step(subscription))
-        Planning(self._store.database).advance(steps)
-
-    def _step(self, subscription: Subscription) -> Step:
-        found, now = self.candidates(subscription), self._now()
-        plan = plan_digest(subscription, found, now)
-        draft = compose.digest(subscription, plan, found, now) if plan.picks else None
-        return Step(subscription, plan.after, draft)
+    def prepare(self, serves: Callable[[Place], bool]) -> None:
+        """Rank ahead for the digests that are due soon, since most fall in the same minute."""
+        soon = self._store.subscriptions.due_by(self._now() + _PREPARE_AHEAD)
+        self._ranker.keep_only(soon)
+        ahead = [s for s in soon[:_PREPARED_AT_MOST] if s.due_at > self._now() and serves(s.place)]
+        for batch in _batches(ahead):
+            wanted = [
+                s
+                for s in batch
+                if s.due_at > self._now()
+                and (self._ranker.is_behind(s) or s.due_at <= self._now() + _CHECK_AHEAD)
+            ]
+            with suppress(Exception):  # Planning will meet the same fault, and report it.
+                self._ranker.prepare(wanted)
 
     def candidates(self, subscription: Subscription) -> Candidates:
-        _, found = self._ranked(subscription)
-        untold = self._store.outbox.untold(subscription.place)[:_NOTES_PER_DIGEST]
-        accepted = self._store.papers.visible(untold, None) if untold else {}
-        summaries = self._summaries.at_hand(found.papers)
-        signals = self._store.signals.of(paper.id for paper in found.papers)
-        return replace(
-            found, accepted=list(accepted.values()), summaries=summaries, signals=signals
-        )
+        return self._ranker.candidates([subscription])[0]
 
-    def _is_behind(self, subscription: Subscription) -> bool:
-        prepared = self._prepared.get(subscription.key)
-        return prepared is None or prepared[1].revision != self._index.revision
+    def _plan_all(self, wanted: Sequence[Subscription]) -> None:
+        keys, places = {s.key for s in wanted}, [s.place for s in wanted]
+        # Read again, since another process may have planned some of them by now.
+        due = [s for s in self._store.subscriptions.due(places) if s.key in keys] if keys else []
+        steps = []
+        try:
+            steps = self._steps(due)
+        except StoreError:
+            raise
+        except Exception:  # One by one, to find whose fault it is.
+            for subscription in due:
+                with _contained(subscription.place):
+                    steps += self._steps([subscription])
+        self._store.planning.advance(steps)
 
-    def _ranked(self, subscription: Subscription) -> tuple[int, Candidates]:
-        """The candidates, with a hash of their inputs. Prepared ones serve while that holds."""
-        place = subscription.place
-        profile = profile_for(self._store, subscription, self._picker.profile(place))
-        revision = self._index.revision
-        sent = frozenset(self._store.outbox.delivered(place))
-        ratings = tuple((r.paper_id, r.kind, r.member) for r in profile.taste.ratings)
-        settings = (subscription, profile.taste.topics, profile.follows, profile.mutes)
-        inputs = hash((revision, sent, ratings, profile.rated, settings))
-        prepared = self._prepared.get(subscription.key)
-        if prepared and prepared[0] == inputs:
-            return prepared
-        return inputs, self._rank(subscription, profile, revision, sent)
-
-    def _rank(
-        self, subscription: Subscription, profile: Profile, revision: int, sent: frozenset[str]
-    ) -> Candidates:
-        picker, size = self._picker, subscription.size
-        cursor = subscription.cursor
-        if subscription.schedule.is_monthly:
-            cursor = min(cursor, self._store.papers.announced_by(self._now() - _MONTH))
-        all_new = picker.new_papers(cursor, also=subscription.categories)
-        followed = picker.followed(profile, all_new, sent, min(size, MOST_FOLLOWED))
-        taken = sent | {choice.paper.id for choice in followed}
-        arrivals = picker.new_papers(cursor, subscription.categories)
-        new, conference = select_papers(picker, profile, size, arrivals.pool, taken)
-        return Candidates(
-            revision,
-            unsent=len(arrivals.ids - sent),
-            has_taste=profile.has_taste,
-            followed=followed,
-            new=new,
-            conference=conference,
-        )
+    def _steps(self, subscriptions: Sequence[Subscription]) -> list[Step]:
+        steps = []
+        for digest, found in zip(
+            subscriptions, self._ranker.candidates(subscriptions), strict=True
+        ):
+            plan = plan_digest(digest, found, now := self._now())
+            draft = compose.digest(digest, plan, found, now) if plan.picks else None
+            steps.append(Step(digest, plan.after, draft))
+        return steps
 
     def warn_of_failing_sources(self) -> None:
         """Tell each subscriber, once per outage and service, that its digests are missing some."""
@@ -213,6 +170,11 @@ class Planner:
         key = f"top:{top.due_at.isoformat()}"
         draft = compose.weekly_top(top.place, key, picks[:_WEEKLY_TOP_SIZE]) if picks else None
         self._store.subscriptions.advance_weekly(top, draft)
+
+
+def _batches(subscriptions: Sequence[Subscription]) -> Iterator[Sequence[Subscription]]:
+    for start in range(0, len(subscriptions), _RECORDED_TOGETHER):
+        yield subscriptions[start : start + _RECORDED_TOGETHER]
 
 
 def _one_per_place(subscriptions: list[Subscription]) -> list[list[Subscription]]:

@@ -95,13 +95,6 @@ class Outbox:
         with self._db.read() as connection:
             return set(filter(None, connection.scalars(query)))
 
-    def untold(self, place: Place) -> list[str]:
-        """Saved preprints whose acceptance the place has yet to hear of."""
-        notes = conference_notes.c
-        with self._db.read() as connection:
-            query = select(notes.paper_id).where(notes.place == place.key, ~notes.told)
-            return list(connection.scalars(query))
-
     def open_posts(self, place: Place | None = None) -> list[Post]:
         return self._posts("open", place)
 

@@ -1,14 +1,15 @@
-"""The claim that makes each digest go out once, for many digests at a time."""
+"""What places have had, and the claim that makes each digest go out once; for many at a time."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sqlalchemy import Connection, bindparam, select, update
+from sqlalchemy import ColumnElement, Connection, Table, bindparam, select, update
 
+from bot.model.places import Place
 from bot.store.database import Database
 from bot.store.outbox import Draft, enqueue_all
 from bot.store.subscriptions import Subscription, lock
-from bot.store.tables import deliveries, subscriptions
+from bot.store.tables import conference_notes, deliveries, subscriptions
 
 
 class Step(NamedTuple):
@@ -22,6 +23,13 @@ class Step(NamedTuple):
 class Planning:
     def __init__(self, database: Database) -> None:
         self._db = database
+
+    def delivered(self, places: Sequence[Place]) -> dict[Place, list[str]]:
+        return self._papers(deliveries, places)
+
+    def untold(self, places: Sequence[Place]) -> dict[Place, list[str]]:
+        """Saved preprints whose acceptance each place has yet to hear of."""
+        return self._papers(conference_notes, places, ~conference_notes.c.told)
 
     def advance(self, steps: Sequence[Step]) -> None:
         """Claim due digests and record them, except those that someone else has claimed.
@@ -42,6 +50,16 @@ class Planning:
             if claimed:
                 _move_on(connection, [step.after for step in claimed])
                 enqueue_all(connection, [s.digest for s in claimed if s.digest], self._db.now())
+
+    def _papers(
+        self, table: Table, places: Sequence[Place], *only: ColumnElement[bool]
+    ) -> dict[Place, list[str]]:
+        found: dict[str, list[str]] = {place.key: [] for place in places}
+        query = select(table.c.place, table.c.paper_id).where(table.c.place.in_(found), *only)
+        with self._db.read() as connection:
+            for key, paper_id in connection.execute(query):
+                found[key].append(paper_id)
+        return {place: found[place.key] for place in places}
 
 
 def _cards(step: Step) -> set[tuple[str, str]]:

@@ -102,6 +102,9 @@ class Subscriptions:
             *([subscriptions.c.place.in_([place.key for place in places])] if places else []),
         )
 
+    def due_by(self, moment: datetime) -> list[Subscription]:
+        return self._where(subscriptions.c.state == "active", subscriptions.c.due_at <= moment)
+
     def save(
         self,
         wanted: Subscription,

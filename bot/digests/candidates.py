@@ -1,0 +1,123 @@
+"""Finding the papers that digests could bring, for many digests at a time."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import timedelta
+
+from bot.catalogue.index import LiveIndex
+from bot.catalogue.picker import Picker, Profile
+from bot.catalogue.summaries import Summaries
+from bot.digests.plan import MOST_FOLLOWED, Candidates
+from bot.digests.profiles import profile_for
+from bot.digests.selection import select_papers
+from bot.model.clock import Clock
+from bot.store import Store
+from bot.store.subscriptions import Subscription
+
+_MONTH = timedelta(days=31)
+_UPVOTED_WITHIN = timedelta(days=21)
+_NOTES_PER_DIGEST = 5
+
+
+@dataclass(frozen=True, slots=True)
+class _Inputs:
+    """All that a digest's ranking depends on."""
+
+    digest: Subscription
+    profile: Profile
+    sent: frozenset[str]
+    revision: int
+    upvotes: Mapping[str, int]
+
+    def fingerprint(self) -> int:
+        """Without the ratings' ages, which change by the second."""
+        profile = self.profile
+        ratings = tuple((r.paper_id, r.kind, r.member) for r in profile.taste.ratings)
+        wanted = (profile.taste.topics, profile.follows, profile.mutes, ratings, profile.rated)
+        upvotes = frozenset(self.upvotes.items())
+        return hash((self.digest, wanted, self.sent, self.revision, upvotes))
+
+
+class Ranker:
+    """What it has ranked ahead of time serves for as long as the inputs are the same."""
+
+    def __init__(
+        self, store: Store, index: LiveIndex, picker: Picker, summaries: Summaries, clock: Clock
+    ) -> None:
+        self._store = store
+        self._index = index
+        self._picker = picker
+        self._summaries = summaries
+        self._now = clock
+        self._prepared: dict[tuple[str, str], tuple[int, Candidates]] = {}
+
+    def candidates(self, digests: Sequence[Subscription]) -> list[Candidates]:
+        ranked = [self._ranked(inputs) for inputs in self._inputs(digests)]
+        papers = [paper for found in ranked for paper in found.papers]
+        summaries = self._summaries.at_hand(papers)
+        signals = self._store.signals.of({paper.id for paper in papers})
+        untold = self._store.planning.untold([digest.place for digest in digests])
+        complete = []
+        for digest, found in zip(digests, ranked, strict=True):
+            ids = untold[digest.place][:_NOTES_PER_DIGEST]
+            accepted = list(self._store.papers.visible(ids, None).values()) if ids else []
+            complete.append(replace(found, accepted=accepted, summaries=summaries, signals=signals))
+        return complete
+
+    def prepare(self, digests: Sequence[Subscription]) -> None:
+        for inputs in self._inputs(digests):
+            found = self._ranked(inputs)
+            self._prepared[inputs.digest.key] = (inputs.fingerprint(), found)
+            self._summaries.at_hand(found.papers)
+
+    def keep_only(self, digests: Sequence[Subscription]) -> None:
+        for key in set(self._prepared).difference(digest.key for digest in digests):
+            self._prepared.pop(key, None)
+
+    def is_behind(self, digest: Subscription) -> bool:
+        prepared = self._prepared.get(digest.key)
+        return prepared is None or prepared[1].revision != self._index.revision
+
+    def _inputs(self, digests: Sequence[Subscription]) -> list[_Inputs]:
+        if not digests:
+            return []
+        store, revision = self._store, self._index.revision
+        sent = store.planning.delivered([digest.place for digest in digests])
+        upvotes = store.signals.upvotes(since=(self._now() - _UPVOTED_WITHIN).date())
+        return [
+            _Inputs(
+                digest,
+                profile_for(store, digest, self._picker.profile(digest.place)),
+                frozenset(sent[digest.place]),
+                revision,
+                upvotes,
+            )
+            for digest in digests
+        ]
+
+    def _ranked(self, inputs: _Inputs) -> Candidates:
+        prepared = self._prepared.get(inputs.digest.key)
+        return (
+            prepared[1] if prepared and prepared[0] == inputs.fingerprint() else self._rank(inputs)
+        )
+
+    def _rank(self, inputs: _Inputs) -> Candidates:
+        picker, digest, profile, sent = self._picker, inputs.digest, inputs.profile, inputs.sent
+        cursor, size = digest.cursor, digest.size
+        if digest.schedule.is_monthly:
+            cursor = min(cursor, self._store.papers.announced_by(self._now() - _MONTH))
+        followed = []
+        if profile.follows:
+            all_new = picker.new_papers(cursor, also=digest.categories)
+            followed = picker.followed(profile, all_new, sent, min(size, MOST_FOLLOWED))
+        taken = sent | {choice.paper.id for choice in followed}
+        arrivals = picker.new_papers(cursor, digest.categories)
+        new, conference = select_papers(picker, profile, size, arrivals.pool, taken, inputs.upvotes)
+        return Candidates(
+            inputs.revision,
+            unsent=len(arrivals.ids) - len(arrivals.ids & sent),
+            has_taste=profile.has_taste,
+            followed=followed,
+            new=new,
+            conference=conference,
+        )
