@@ -68,7 +68,7 @@ def _subscribe(request: Request, place: Place, name: str) -> Reply:
     if dropped := [topic.name for topic in had if fold(topic.name) not in kept]:
         lines.append(line(f"Dropped: {shorten(', '.join(dropped), 300)}"))
     if before is None or topics or request.text("categories"):
-        lines += topic_coverage(request, place, topics_of(request, now))
+        lines += topic_coverage(request, place, topics_of(request, now), name)
     if posting:
         lines.append(line(f"{'A' if before else 'The first'} digest is on its way now."))
     elif before is None and not now.awaits_first:

@@ -7,12 +7,14 @@ from datetime import timedelta
 from bot.catalogue.index import LiveIndex
 from bot.catalogue.picker import Picker, Profile
 from bot.catalogue.summaries import Summaries
+from bot.catalogue.supply import Scope
 from bot.digests.plan import MOST_FOLLOWED, Candidates
 from bot.digests.profiles import profile_for
 from bot.digests.selection import select_papers
 from bot.model.clock import Clock
 from bot.store import Store
 from bot.store.subscriptions import Subscription
+from bot.store.watches import WATCHED_KINDS
 
 _MONTH = timedelta(days=31)
 _UPVOTED_WITHIN = timedelta(days=21)
@@ -25,6 +27,7 @@ class _Inputs:
 
     digest: Subscription
     profile: Profile
+    scope: Scope
     sent: frozenset[str]
     revision: int
     upvotes: Mapping[str, int]
@@ -35,7 +38,7 @@ class _Inputs:
         ratings = tuple((r.paper_id, r.kind, r.member) for r in profile.taste.ratings)
         wanted = (profile.taste.topics, profile.follows, profile.mutes, ratings, profile.rated)
         upvotes = frozenset(self.upvotes.items())
-        return hash((self.digest, wanted, self.sent, self.revision, upvotes))
+        return hash((self.digest, wanted, self.scope, self.sent, self.revision, upvotes))
 
 
 class Ranker:
@@ -88,6 +91,7 @@ class Ranker:
             _Inputs(
                 digest,
                 profile_for(store, digest, self._picker.profile(digest.place)),
+                self._picker.scope(digest),
                 frozenset(sent[digest.place]),
                 revision,
                 upvotes,
@@ -96,7 +100,9 @@ class Ranker:
         ]
 
     def _ranked(self, inputs: _Inputs) -> Candidates:
-        prepared = self._prepared.get(inputs.digest.key)
+        # Citers of followed work arrive without a change of the inputs.
+        is_watching = any(rule.kind in WATCHED_KINDS for rule in inputs.profile.follows)
+        prepared = None if is_watching else self._prepared.get(inputs.digest.key)
         return (
             prepared[1] if prepared and prepared[0] == inputs.fingerprint() else self._rank(inputs)
         )
@@ -108,11 +114,14 @@ class Ranker:
             cursor = min(cursor, self._store.papers.announced_by(self._now() - _MONTH))
         followed = []
         if profile.follows:
-            all_new = picker.new_papers(cursor, also=digest.categories)
+            all_new = picker.followable(inputs.scope, cursor)
             followed = picker.followed(profile, all_new, sent, min(size, MOST_FOLLOWED))
         taken = sent | {choice.paper.id for choice in followed}
-        arrivals = picker.new_papers(cursor, digest.categories)
-        new, conference = select_papers(picker, profile, size, arrivals.pool, taken, inputs.upvotes)
+        arrivals = picker.arrivals(inputs.scope, cursor)
+        top_ups = picker.top_ups(inputs.scope)
+        new, conference = select_papers(
+            picker, profile, size, arrivals.pool, taken, inputs.upvotes, top_ups.pool
+        )
         return Candidates(
             inputs.revision,
             unsent=len(arrivals.ids) - len(arrivals.ids & sent),

@@ -58,13 +58,7 @@ class Planner:
             log.warning("The clock had run ahead; what it put off is due at its usual time again.")
         subscriptions = self._store.subscriptions.due()
         # Asked before the refresh, so that a harvest which has ended is indexed in full.
-        if (
-            any(subscription.awaits_first for subscription in subscriptions)
-            and self._harvester.is_filling()
-        ):
-            subscriptions = [
-                subscription for subscription in subscriptions if not subscription.awaits_first
-            ]
+        subscriptions = [s for s in subscriptions if not self._awaits_harvest(s)]
         self._index.refresh()
         for ballot in self._store.ballots.due():
             with _contained(ballot.place):
@@ -84,11 +78,12 @@ class Planner:
 
         A first digest that would be empty stays due while a source's first harvest is ahead.
         """
-        is_filling = self._harvester.is_filling()
+        due = self._store.subscriptions.due([place])
+        waiting = list(filter(self._awaits_harvest, due))
         self._index.refresh()
-        for subscription in self._store.subscriptions.due([place]):
+        for subscription in due:
             [step] = self._steps([subscription])
-            if step.digest or not (step.before.awaits_first and is_filling):
+            if step.digest or subscription not in waiting:
                 self._store.planning.advance([step])
 
     def prepare(self, serves: Callable[[Place], bool]) -> None:
@@ -108,6 +103,9 @@ class Planner:
 
     def candidates(self, subscription: Subscription) -> Candidates:
         return self._ranker.candidates([subscription])[0]
+
+    def _awaits_harvest(self, digest: Subscription) -> bool:
+        return digest.awaits_first and self._harvester.is_filling(self._picker.scope(digest).own)
 
     def _plan_all(self, wanted: Sequence[Subscription]) -> None:
         keys, places = {s.key for s in wanted}, [s.place for s in wanted]
@@ -136,16 +134,17 @@ class Planner:
 
     def warn_of_failing_sources(self) -> None:
         """Tell each subscriber, once per outage and service, that its digests are missing some."""
-        wanted = {source.name for source in self._harvester.sources() if source.announces}
-        for state in self._store.sources.states().values():
+        wanted = {name for name in self._harvester.wanted() if ":" in name}  # No conferences.
+        for state in self._store.sources.states(with_chosen=True).values():
             since, until = state.failing_since, state.failed_at
             if state.name in wanted and since and until and until - since >= _SOURCE_SILENCE:
                 self._warn(state, since)
 
     def _warn(self, source: SourceState, since: datetime) -> None:
         service = source.name.partition(":")[0]
+        shown = "Crossref" if service == "journal" else service
         said = line(
-            f"⚠️ Fetching from {service} has been failing for three days, so digests ",
+            f"⚠️ Fetching from {shown} has been failing for three days, so digests ",
             "lack its papers. I keep trying; ",
             *(command("status"), " has the details."),
         )
@@ -153,17 +152,13 @@ class Planner:
         told = self._store.outbox.places_told(f"source:{service}:", since)
         for subscription in self._store.subscriptions.all():
             place, is_active = subscription.place, subscription.state == "active"
-            if is_active and place not in told and self._draws_on(subscription, source):
+            if (
+                is_active
+                and place not in told
+                and self._picker.scope(subscription).has(source.name)
+            ):
                 key = f"source:{service}:{since:%Y-%m-%d}"
                 self._store.outbox.add(notice(place, key, said))
-
-    def _draws_on(self, subscription: Subscription, source: SourceState) -> bool:
-        if not subscription.categories:
-            return source.name in {
-                self._harvester.named(name).name for name in self._harvester.defaults
-            }
-        wanted = (f"arxiv:{category}." for category in subscription.categories)
-        return f"{source.name}.".startswith(tuple(wanted))
 
     def _plan_weekly(self, top: WeeklyTop) -> None:
         picks = favourites(self._store, top.place, self._now() - timedelta(days=7))
