@@ -49,7 +49,7 @@ def whole(request: Request, found: Paper, public: bool, context: str = "me") -> 
     taught = None if public else taught_by(request, context)
     footer = line(also_learns(request, taught)) if taught else ()
     if service := request.store.outside.among([found.id]).get(found.id):
-        footer = line("🌐 From ", *credited([service]), ". ", *footer)
+        footer = line("🌐 From ", *credited([service]), ". " if footer else ".", *footer)
     more = (Button("Similar", f"similar {found.id}"), *citing.buttons(found), _bibtex_button(found))
     return Reply(cards=(shown,), footer=footer, buttons=more, private=not public)
 

@@ -92,6 +92,12 @@ class Budgets:
                 _add(connection, service, today, row, units)
         return True
 
+    def refund(self, service: str, server: str, units: int) -> None:
+        """For a request that failed, so that an outage does not use up the day."""
+        with self._db.write() as connection:
+            for row in ("", _hashed(server)):
+                _add(connection, service, self._today(), row, -units)
+
     def spent(self, service: str) -> int:
         """Today, by all servers."""
         total = select(outside_spending.c.units).filter_by(

@@ -49,7 +49,8 @@ def linked(outside: Outside, paper: Paper, direction: Direction, taste: Taste | 
     works.sort(key=citations_of, reverse=True)
     total = len(works)
     if own:
-        outside.record_counts({paper.id: (best := max(own.values(), key=citations_of))})
+        best = max((own[name] for name in sorted(own)), key=citations_of)
+        outside.record_counts({paper.id: best})
         total = max(total, citations_of(best) * (direction == "citations"))
     ranked = _by_taste(outside, works, taste)[:_SHOWN]
     papers = outside.keep([work for work, _ in ranked])

@@ -138,7 +138,12 @@ class Inquiry:
         units = service.cost(params)
         if units and not self.store.budgets.spend(name, self.server, units, service.budget):
             raise SourceError(f"Our share of {name}'s daily budget is spent until midnight UTC.")
-        reply = service.send(self.http, path, params, self.deadline - time.monotonic())
+        reply = None
+        try:
+            reply = service.send(self.http, path, params, self.deadline - time.monotonic())
+        finally:
+            if units and (reply is None or reply.status >= 500):
+                self.store.budgets.refund(name, self.server, units)
         if reply.status in service.throttles_with or "retry-after" in reply.headers:
             self._rest(timedelta(seconds=retry_after(reply.headers)))
         return reply

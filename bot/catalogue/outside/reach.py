@@ -26,8 +26,11 @@ def of_search(
     """If no service was heard, it says what period the catalogue covers."""
     if names := tuple(answered):
         return Reach(names, missing(failures))
+    return Reach((), (*missing(failures), coverage(outside)))
+
+
+def coverage(outside: Outside) -> str:
     covered = "recent conferences"
     if period := outside.period():
         covered = " to ".join(dict.fromkeys(f"{day.day} {day:%b %Y}" for day in period))
-    said = f"I searched only my catalogue, which covers {covered} and has little older work."
-    return Reach((), (*missing(failures), said))
+    return f"The catalogue covers {covered}, and has little that is older."

@@ -10,7 +10,7 @@ from bot.catalogue.finder import Found
 from bot.catalogue.outside.floor import Subject, passes_filters
 from bot.catalogue.outside.gateway import Outside, citations_of, index_of, united
 from bot.catalogue.outside.inquiry import Inquiry
-from bot.catalogue.outside.reach import Reach, of_search
+from bot.catalogue.outside.reach import Reach, coverage, missing, of_search
 from bot.model.query import Query
 from recommender import Hit, Paper
 from recommender.papers.text import fold
@@ -70,6 +70,9 @@ def widen(outside: Outside, query: Query, found: Found, limit: int) -> tuple[Fou
         close = [hit for hit in own if subject.is_in(hit.paper)]
         hits = _once([*titled, *close, *further, *local]) if further else local
     merged = Found(hits[:limit], "" if further else found.correction) if hits else found
+    if query.prefer and answers.given and merged.hits and not further:
+        none = f"I found no older work on this in {' or '.join(answers.given)}."
+        return merged, Reach((), (*missing(answers.failures.values()), f"{none} {coverage(outside)}"))
     return merged, of_search(outside, answers.given, answers.failures.values())
 
 

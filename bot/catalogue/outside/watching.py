@@ -17,6 +17,7 @@ from bot.store.watches import Seen, Watch
 from recommender import Paper
 from recommender.papers.merging import title_keys
 from recommender.sources import openalex, semantic_scholar
+from recommender.sources.orcid import orcid_in
 from recommender.sources.works import Work
 
 EVERY = timedelta(hours=12)
@@ -31,12 +32,17 @@ _AT_ONCE = 20
 def check(
     outside: Outside, watch: Watch, now: datetime, background: bool = True
 ) -> tuple[Watch, list[Paper], datetime]:
-    """The watch as it is to be recorded, the new citing papers, and the time of the next check."""
+    """The watch as it is to be recorded, the new citing papers, and the time of the next check.
+
+    A check that is not in the ``background`` is made as the follow begins, and finds nothing new.
+    """
     paper = (
         outside.store.papers.fetch([watch.paper_id]).get(watch.paper_id) if watch.paper_id else None
     )
     authored: list[Work] = []
     if paper is None:
+        if orcid_in(watch.subject) != watch.subject:  # Its paper is gone.
+            return watch, [], now + EVERY
         authored, _, reach = works_of(outside, watch.subject, background)
         if openalex.SERVICE not in reach.answered:
             return watch, [], now + _RETRY
@@ -64,7 +70,7 @@ def check(
         new += [
             work
             for work in citing
-            if _mark(work) not in seen and _day(work.paper, name in counts) >= since
+            if background and _mark(work) not in seen and _day(work.paper, name in counts) >= since
         ]
         counts[name] = _counts(cited)
     for _, citing in answers.given.values():
