@@ -203,7 +203,7 @@ def _authors_called(request: Request, text: str) -> dict[str, int]:
     authors = request.store.papers.authors(text)
     written = len(set().union(*authors.values()))
     may_be_word = not text.istitle() and not request.text("kind")
-    if may_be_word and len(request.services.index.engine.containing(text)) > 2 * written:
+    if may_be_word and len(request.services.index.engine.holding(text)) > 2 * written:
         return {}
     return {name: len(ids) for name, ids in authors.items() if _is_name(name)}
 

@@ -4,20 +4,27 @@ import hashlib
 from collections.abc import Iterable, Mapping
 from datetime import UTC, date, timedelta
 
-from sqlalchemy import Connection, delete, func, select, update
+from sqlalchemy import Connection, delete, exists, func, select, update
 
 from bot.store.database import Database, advance, chunks, insert_new, insert_unless_there
 from bot.store.tables import papers
+from bot.store.tables.harvests import paper_sources
 from bot.store.tables.outside import outside_papers, outside_spending
 
 BACKGROUND = "background"
 """Stands for the server in work that nobody waits for."""
 _ALONE = 3
 _ACTIVE = timedelta(days=7)
-# A source that lists the paper later makes it the catalogue's own.
-_STILL_OUTSIDE = (
-    select(outside_papers).join(papers).where(papers.c.announced.is_(None), ~papers.c.pinned)
+_IS_LISTED = exists().where(
+    paper_sources.c.paper_id == outside_papers.c.paper_id, paper_sources.c.source != ""
 )
+OUTSIDE_IDS = (
+    select(outside_papers.c.paper_id)
+    .join(papers)
+    .where(papers.c.announced.is_(None), ~papers.c.pinned, ~_IS_LISTED)
+    .correlate(None)
+)
+"""A source that lists such a paper later, or an operator's import, makes it the catalogue's own."""
 
 
 class OutsidePapers:
@@ -34,25 +41,27 @@ class OutsidePapers:
 
     def ids(self) -> list[str]:
         with self._db.read() as connection:
-            return list(connection.scalars(_STILL_OUTSIDE))
+            return list(connection.scalars(OUTSIDE_IDS))
 
     def among(self, ids: Iterable[str]) -> dict[str, str]:
         """The service of each that is from outside."""
+        query = OUTSIDE_IDS.add_columns(outside_papers.c.service)
         with self._db.read() as connection:
             return {
                 row.paper_id: row.service
                 for part in chunks(list(ids))
-                for row in connection.execute(_STILL_OUTSIDE.where(papers.c.id.in_(part)))
+                for row in connection.execute(query.where(papers.c.id.in_(part)))
             }
 
     def period(self) -> tuple[date, date] | None:
         """The days between which the sources' papers appeared, but for the oldest twentieth.
 
-        Revisions and look-ups bring in single papers of any age.
+        Conferences do not count. Revisions and look-ups bring in single papers of any age.
         """
         own = select(papers.c.day).where(
             papers.c.owner == "",
             papers.c.day.is_not(None),
+            papers.c.conference + "" == "",
             papers.c.id.not_in(select(outside_papers.c.paper_id)),
         )
         with self._db.read() as connection:

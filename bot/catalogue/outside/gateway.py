@@ -17,7 +17,7 @@ from bot.settings import Settings
 from bot.store import Store
 from bot.store.outside import BACKGROUND
 from recommender import Paper
-from recommender.papers.merging import merge, same_paper, title_keys
+from recommender.papers.merging import conference_of, merge, same_paper, title_keys
 from recommender.sources import HttpClient, SourceError, openalex, semantic_scholar
 from recommender.sources.works import Ask, CitationIndex, Work
 
@@ -94,8 +94,14 @@ class Outside:
         """Store the works, none of them as new, and give each one's record in the catalogue."""
         if not works:
             return []
-        known = {paper.id for work in works for paper in self._alike(work.paper)}
-        ids = self.store.intake.add([work.paper for work in works]).ids
+        alike = [self._alike(work.paper) for work in works]
+        known = {paper.id for papers in alike for paper in papers}
+        # The services give a preprint's year with its conference, which would name the wrong one.
+        records = [
+            replace(work.paper, venue="") if papers and conference_of(work.paper) else work.paper
+            for work, papers in zip(works, alike, strict=True)
+        ]
+        ids = self.store.intake.add(records).ids
         stored = dict(zip(ids, works, strict=True))
         self.store.outside.mark({i: work.service for i, work in stored.items() if i not in known})
         self.record_counts(stored)

@@ -30,7 +30,10 @@ def of_search(
 
 
 def coverage(outside: Outside) -> str:
-    covered = "recent conferences"
+    parts = []
     if period := outside.period():
-        covered = " to ".join(dict.fromkeys(f"{day.day} {day:%b %Y}" for day in period))
+        parts.append(" to ".join(dict.fromkeys(f"{day.day} {day:%b %Y}" for day in period)))
+    if years := sorted({slug[-4:] for slug in outside.store.papers.conferences()}):
+        parts.append(f"conference papers of {' to '.join(dict.fromkeys((years[0], years[-1])))}")
+    covered = " and ".join(parts) or "recent papers"
     return f"The catalogue covers {covered}, and has little that is older."

@@ -72,7 +72,9 @@ def widen(outside: Outside, query: Query, found: Found, limit: int) -> tuple[Fou
     merged = Found(hits[:limit], "" if further else found.correction) if hits else found
     if query.prefer and answers.given and merged.hits and not further:
         none = f"I found no older work on this in {' or '.join(answers.given)}."
-        return merged, Reach((), (*missing(answers.failures.values()), f"{none} {coverage(outside)}"))
+        return merged, Reach(
+            (), (*missing(answers.failures.values()), f"{none} {coverage(outside)}")
+        )
     return merged, of_search(outside, answers.given, answers.failures.values())
 
 
