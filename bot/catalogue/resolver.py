@@ -32,7 +32,9 @@ class Unsure(Refusal):
     def __init__(self, text: str, candidates: list[Paper], notes: tuple[str, ...] = ()) -> None:
         self.text, self.candidates, self.notes = text, candidates, notes
         said = "Several papers match" if len(candidates) > 1 else "No paper here is titled"
-        super().__init__(f"{said} “{shorten(text, 80)}”; give the whole title of one.")
+        are_namesakes = len({fold(paper.title) for paper in candidates}) == 1 < len(candidates)
+        telling = "link" if are_namesakes else "whole title"
+        super().__init__(f"{said} “{shorten(text, 80)}”; give the {telling} of one.")
 
 
 def by_id(paper_id: str) -> str:

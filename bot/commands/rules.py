@@ -5,7 +5,9 @@ from dataclasses import replace
 from functools import partial
 
 from bot.catalogue.citers import what_is_cited
+from bot.catalogue.outside.search import is_like_a_title
 from bot.commands import citation_rules
+from bot.commands.journals import followed_journal
 from bot.commands.proposals import propose
 from bot.commands.request import TO, Command, Option, Request, whom, whose
 from bot.commands.undo import undoably
@@ -13,6 +15,7 @@ from bot.digests import citation_alerts
 from bot.model.errors import Refusal
 from bot.model.places import Place
 from bot.model.replies import Line, Reply, command, counted, line, say, strong
+from bot.store.chosen_sources import from_rule
 from bot.store.conversations import Call
 from bot.store.interests import Action, Rule
 from bot.store.watches import WATCHED_KINDS
@@ -27,13 +30,21 @@ _AUTHORS_OFFERED = 5
 
 def add(action: Action, request: Request) -> Reply:
     place = request.changeable_place()
-    if question := ask_which_author(action, request):
-        return question
-    wanted = rules_meant(action, request)
+    if isinstance(wanted := meant(action, request), Reply):
+        return wanted
     reply = undoably(request, place, partial(_add, request, place, wanted))
     if wanted[0].kind in WATCHED_KINDS:
         citation_alerts.begin(request.services.outside, place, request.now)
     return reply
+
+
+def meant(action: Action, request: Request) -> list[Rule] | Reply:
+    """The rules that are asked for, or a question that must be answered first."""
+    if citations := _citations(action, request):
+        return citations
+    if action == "follow" and (journal := followed_journal(request)):
+        return journal if isinstance(journal, Reply) else [journal]
+    return ask_which_author(action, request) or rules_meant(action, request)
 
 
 def rules_meant(action: Action, request: Request) -> list[Rule]:
@@ -47,7 +58,7 @@ def effect(place: Place, rule: Rule, tense: str = "") -> Line:
         return line(
             "New papers that cite ", strong(what_is_cited(rule)), f" {does} to {whom(place)}."
         )
-    what = "by" if rule.kind == "author" else "that mention"
+    what = {"author": "by", "journal": "in"}.get(rule.kind, "that mention")
     follows = ("New papers", "will always be in" if tense else "are always in")
     which, does = follows if rule.action == "follow" else ("Papers", f"{tense}stay out of")
     return line(
@@ -119,10 +130,14 @@ def rules_to_drop(action: Action, request: Request) -> list[Rule]:
 def named(rule: Rule) -> str:
     if rule.kind in WATCHED_KINDS:
         return f"citations of {what_is_cited(rule)}"
+    if rule.kind == "journal":
+        return from_rule(rule.text).label
     return rule.text if rule.kind == "author" else f"“{rule.text}”"
 
 
 def _spellings(rule: Rule) -> tuple[str, ...]:
+    if rule.kind == "journal":
+        return named(rule), *re.findall(r"\d{4}-\d{3}[\dX]", rule.text)
     return (what_is_cited(rule), named(rule)) if rule.kind in WATCHED_KINDS else (rule.text,)
 
 
@@ -144,13 +159,8 @@ def _add(request: Request, place: Place, wanted: list[Rule]) -> Reply:
         if rule.kind == "author":
             papers = request.store.papers.ids_by_author(rule.text)
             said.append(line(f"The catalogue has {counted(len(papers), 'paper')} by that name."))
-        elif (
-            rule.kind == "phrase"
-            and not request.text("kind")
-            and rule.text.istitle()
-            and _is_name(rule.text)
-        ):
-            said.append(line("I know no author of that name. If it is one, add kind:author."))
+        elif rule.kind == "phrase" and not request.text("kind"):
+            said += _other_kind(rule)
     if len(wanted) > _AT_ONCE:
         said.append(line(f"The same goes for {len(wanted) - _AT_ONCE} more."))
     for old in (old for old in alike if old.action != wanted[0].action):
@@ -164,6 +174,15 @@ def _add(request: Request, place: Place, wanted: list[Rule]) -> Reply:
         lacks = f"There is no digest for {whom(place)} yet{meanwhile}; "
         said.append(line(lacks, start, " starts one."))
     return Reply(tuple(said))
+
+
+def _other_kind(phrase: Rule) -> list[Line]:
+    """For a phrase that is written as a title or a name is."""
+    if phrase.action == "follow" and is_like_a_title(phrase.text):
+        return [line("If that is a paper whose citations you want, add kind:paper.")]
+    if phrase.text.istitle() and _is_name(phrase.text):
+        return [line("I know no author of that name. If it is one, add kind:author.")]
+    return []
 
 
 def _items(request: Request) -> list[str]:
@@ -215,15 +234,15 @@ def _is_name(text: str) -> bool:
 _WHO = Option("who", "Authors or phrases, separated by commas", required=True, positional=True)
 _KIND = Option("kind", "Say which it is, if I guess wrong", choices=("author", "phrase"))
 _FOLLOWED = replace(
-    _WHO, help="Authors or phrases, separated by commas, or a paper's link or title"
+    _WHO, help="Authors or phrases, separated by commas, a journal, or a paper's link"
 )
 
 COMMANDS = (
     Command(
         "follow",
-        "Always get new papers by an author, with a phrase, or that cite a paper",
+        "Always get new papers by an author, with a phrase, in a journal, or that cite a paper",
         partial(add, "follow"),
-        (_FOLLOWED, replace(_KIND, choices=(*_KIND.choices, "paper")), TO),
+        (_FOLLOWED, replace(_KIND, choices=(*_KIND.choices, "paper", "journal")), TO),
     ),
     Command("unfollow", "Stop following", partial(drop, "follow"), (_FOLLOWED, TO)),
     Command(

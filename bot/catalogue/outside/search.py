@@ -36,7 +36,7 @@ def widen(outside: Outside, query: Query, found: Found, limit: int) -> tuple[Fou
     own = [hit for hit in local if hit.paper.id not in fetched]
     if not query.prefer and any(subject.is_title_of(hit.paper) for hit in local):
         return found, Reach()
-    needs_older = bool(query.prefer) or _is_like_a_title(query.text)
+    needs_older = bool(query.prefer) or is_like_a_title(query.text)
     enough = min(_ENOUGH, limit)
     # The services know no arXiv categories and no conference's decisions.
     if not (_may_send(outside, query.text) and not query.categories and not query.decision):
@@ -106,7 +106,7 @@ def _may_send(outside: Outside, text: str) -> bool:
     return outside.may_search and 0 < len(fold(text).split()) <= _MOST_WORDS
 
 
-def _is_like_a_title(text: str) -> bool:
+def is_like_a_title(text: str) -> bool:
     words = text.split()
     telling = [word for word in words if word.lower() not in STOP_WORDS]
     return len(words) >= _TITLE_WORDS and not any(word.islower() for word in telling)

@@ -162,8 +162,8 @@ async def test_a_paper_is_one_record_and_a_source_makes_it_the_catalogues(online
 async def test_several_papers_of_one_title_or_a_single_word_are_asked_about(bot, world):
     for number, title in enumerate(["Tides of the World", "Tides of the World", "Tides"], 20):
         world.add(older(number, title, year=1980 + number))
-    for title in ("Tides of the World", "Tides"):
-        assert "nothing is rated" in (await bot.command("ann", "like", title)).text
+    assert "give the link of one" in (await bot.command("ann", "like", "Tides of the World")).text
+    assert "nothing is rated" in (await bot.command("ann", "like", "Tides")).text
     assert (await bot.command("ann", "saved", show="liked")).titles == []
 
 
@@ -254,6 +254,6 @@ def test_an_odd_field_loses_no_paper(odd):
     fields = "doi ids type publication_date cited_by_count authorships primary_location locations "
     fields += "abstract_inverted_index authors externalIds year venue abstract citationCount"
     work = {"id": "W1", "paperId": "a", "title": "Tides", **dict.fromkeys(fields.split(), odd)}
-    page = dict.fromkeys(("results", "data"), [odd, work, work | {"title": None}])
+    page = {name: [odd, work, work | {"title": None}] for name in ("results", "data")}
     for index in (OpenAlex, SemanticScholar):
         assert [w.paper.title for w in index(lambda *_: page).search("x").found] == ["Tides"]
