@@ -73,7 +73,7 @@ class Card:
     marks: str = ""
     """The emoji of the viewer's own ratings."""
     signals: str = ""
-    """Upvotes, citations and the like, in one line."""
+    """Upvotes, citations and the like, in one line. A compact list has them in ``byline``."""
 
 
 @dataclass(frozen=True, slots=True)

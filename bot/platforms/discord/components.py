@@ -93,8 +93,6 @@ def _compact(card: Card) -> Iterator[str]:
     code = "".join(f" · {piece}" for piece in render_line(card.links, _LINE, {}) if piece)
     if card.byline or code:
         yield f"-# {escape(card.byline)}{code}"
-    if card.signals:
-        yield f"-# {escape(card.signals)}"
     if reason := brief_reason(card):
         yield f"-# ↳ {escape(reason)}"
     yield from (

@@ -71,10 +71,10 @@ def render(reply: Reply, ids: CommandIds, over_layout: bool = False) -> list[Pag
 
 def pages(reply: Reply, ids: CommandIds) -> list[Page]:
     lines = [piece for spans in reply.lines for piece in render_line(spans, _CONTENT, ids)]
-    footer = [f"-# {piece}" for piece in render_line(reply.footer, _CONTENT - 3, ids) if piece]
-    content = "\n".join(lines + footer)
+    footer = [piece for piece in render_line(reply.footer, _CONTENT - 3, ids) if piece]
+    content = "\n".join(lines + [f"-# {piece}" for piece in footer])
     embeds = [embed for card in reply.cards for embed in _embeds(card)]
-    if width(content) > _CONTENT:  # An embed holds twice as much.
+    if width(content) > _CONTENT:  # An embed holds twice as much, but no small print.
         texts = pack(lines + footer, _DESCRIPTION)
         content, embeds = "", [_text_embed(text) for text in texts] + embeds
     if reply.code:

@@ -128,8 +128,7 @@ def _compact(card: Card) -> list[Block]:
     code = _words(" · ") + _spans(card.links) if card.links else []
     reason = brief_reason(card)
     note = f"{card.text_note}: " if card.text_note else ""
-    text = note + card.text.removeprefix("… ")
-    small = (card.byline, card.signals, reason and f"↳ {reason}", text)
+    small = (card.byline, reason and f"↳ {reason}", note + card.text.removeprefix("… "))
     return [
         *_paragraphs(title + code + _words(card.marks and f" {card.marks}")),
         *small_print("\n".join(filter(None, small))),

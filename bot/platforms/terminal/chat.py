@@ -14,7 +14,7 @@ from bot.commands.request import Caller, Upload
 from bot.delivery.sender import Outgoing
 from bot.model.errors import Refusal
 from bot.model.places import MessageRef, Place
-from bot.model.replies import ASK_SECRET, File, Reply, command, line
+from bot.model.replies import ASK_SECRET, File, Reply, command, line, plain
 from bot.platforms import key_entry
 from bot.platforms.backend import Backend
 from bot.platforms.terminal.keyboard import Prompt
@@ -98,7 +98,8 @@ class TerminalChat:
 
     async def _show(self, reply: Reply) -> None:
         if reply.menu:
-            separator = line(". ") if reply.footer else ()
+            ended = plain(reply.footer).endswith(".")
+            separator = line(" " if ended else ". ") if reply.footer else ()
             reply = replace(reply, footer=(*reply.footer, *separator, *_HOW_TO_RATE))
         written = [await asyncio.to_thread(self._save, file) for file in reply.files]
         for button in reply.buttons:

@@ -3,7 +3,7 @@ from prompt_toolkit.completion import CompleteEvent
 from prompt_toolkit.document import Document
 
 from bot.model.replies import Card, Reply
-from bot.platforms.terminal.chat import member_named
+from bot.platforms.terminal.chat import CHANNEL, member_named
 from bot.platforms.terminal.keyboard import Completions
 from bot.platforms.terminal.render import Screen
 from tests.support.papers import announce, make_paper, make_papers
@@ -72,3 +72,15 @@ def test_text_cannot_command_the_terminal():
     shown = Screen().render(Reply(cards=(Card("x", "a\x1b[2Jb", text="c\x07\x9bd"),)))
 
     assert shown == "a [2Jb\nc  d"
+
+
+@pytest.mark.parametrize("typed", ["{} to:channel", "to:channel file:{}"])
+async def test_a_path_with_spaces_can_be_imported_for_the_channel_and_undone(bot, tmp_path, typed):
+    path = tmp_path / "my links.txt"
+    path.write_text(make_paper("coral", 0).url)
+
+    await bot.type("ann", f"/import {typed.format(path)}")
+    assert len(bot.app.store.ratings.sample(CHANNEL)[0]) == 1
+
+    await bot.type("ann", "/import undo:last to:channel")
+    assert bot.app.store.ratings.sample(CHANNEL)[0] == []
