@@ -47,7 +47,7 @@ class App:
         harvester = Harvester(settings, store, http, clock)
         look_ups = LookUps()
         outside = Outside(settings, store, index, http, look_ups)
-        picker = Picker(store, index, clock, settings.arxiv_categories)
+        picker = Picker(store, index, clock, settings.arxiv_categories, settings.chat_sources)
         language_model = LanguageModel(settings)
         summaries = Summaries(store, language_model)
         self.services = Services(

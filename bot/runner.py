@@ -23,7 +23,7 @@ from recommender import PaperowlError
 
 log = logging.getLogger(__name__)
 
-_THREADS = 12
+_THREADS = 16
 """For the jobs, delivery and platform events. Chat answers on threads of its own."""
 _PLANNING = "Planning digests"
 _HARVEST_PATIENCE = 180
@@ -100,6 +100,7 @@ def start_jobs(app: App) -> AsyncIOScheduler:
             partial(asyncio.to_thread, citation_alerts.check_due, app.services.outside, app.clock),
         ),
         "Syncing Zotero": (tick, partial(asyncio.to_thread, app.services.zotero.run_due)),
+        "Back-filling": (tick * 4, partial(asyncio.to_thread, app.services.harvester.backfill)),
         "Upkeep": (tick * 240, partial(asyncio.to_thread, app.upkeep)),
     }
     scheduler = AsyncIOScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None})

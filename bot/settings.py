@@ -35,6 +35,7 @@ from recommender.formats.decoding import text_from
 from recommender.papers.merging import conference_slug
 from recommender.sources import Endpoints, arxiv_category
 from recommender.sources.biorxiv import known_category
+from recommender.sources.registry import FETCHABLE
 
 _ENV_FILE = Path(".env")
 _REAL = Endpoints()
@@ -78,8 +79,9 @@ def _address(*schemes: str) -> AfterValidator:
 
 def _conference(text: str) -> str:
     slug = conference_slug(text)
-    if slug.partition("-")[0] not in ("iclr", "icml", "neurips"):
-        raise ValueError(f"“{text}” is not ICLR, ICML or NeurIPS with a year, like iclr-2026")
+    if slug.partition("-")[0] not in FETCHABLE:
+        names = ", ".join(FETCHABLE.values())
+        raise ValueError(f"“{text}” is not one of {names} with a year, like iclr-2026")
     return slug
 
 

@@ -14,7 +14,7 @@ from bot.chat.limits import RateLimit
 from bot.chat.references import only_references
 from bot.chat.responses import SILENCE, to_command, to_text
 from bot.chat.running import press
-from bot.chat.workers import Workers, server_of
+from bot.chat.workers import Workers
 from bot.commands.details import choose_among
 from bot.commands.request import Caller, Command, Option, Request, Services, Upload, Value
 from bot.commands.sharing import SHARE
@@ -92,7 +92,7 @@ class Chat:
         """Labels and values to autocomplete an option with."""
         try:
             # A share of its own, so that typing never gets the member's command refused.
-            async with self._workers.share(f"typing {member.key}", server_of(member)) as run:
+            async with self._workers.share(f"typing {member.key}", member.server) as run:
                 return await run(partial(self._suggestions, member, option, typed[:200]))
         except Refusal:
             return []
@@ -114,7 +114,7 @@ class Chat:
         try:
             if not caller.local:
                 self._limit.admit(caller.member)
-            server = server_of(caller.channel or caller.member)
+            server = (caller.channel or caller.member).server
             async with self._workers.share(caller.member.key, server) as run:
                 reply, outcome = await run(partial(_answer, await prepare(), request))
         except Exception as error:

@@ -16,7 +16,6 @@ from weakref import WeakValueDictionary
 from bot.catalogue.look_ups import AT_ONCE as LOOK_UPS
 from bot.catalogue.look_ups import LookUps
 from bot.model.errors import Refusal
-from bot.model.places import Place
 
 T = TypeVar("T")
 
@@ -66,8 +65,3 @@ class Workers:
         context.run(self._look_ups.server.set, server)
         async with self._servers.setdefault(server, _Queue(PER_SERVER)):
             return await asyncio.get_running_loop().run_in_executor(self._threads, context.run, job)
-
-
-def server_of(place: Place) -> str:
-    """A Discord member's direct messages belong to no server, and count as one of their own."""
-    return f"{place.platform}:{place.workspace}" if place.workspace else place.key

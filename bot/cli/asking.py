@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 from bot.app import App
@@ -23,6 +23,8 @@ from bot.model.replies import Reply, plain
 from bot.model.signals import with_signals
 from bot.platforms.terminal.render import Screen
 from recommender import Hit
+
+_OF_SOURCE = ("name", "complete_until", "succeeded_at", "failed_at", "failing_since", "error")
 
 
 def search(call: Invocation, text: str, limit: int, as_json: bool) -> None:
@@ -63,11 +65,17 @@ def status(call: Invocation, as_json: bool) -> None:
             lines += operator_status(app.services, call.settings.timezone)
             print(Screen.of_stdout().render(Reply(tuple(lines))))
             return
+        states, backfills = app.store.sources.states(), app.services.harvester.backfiller.progress()
         facts = {
             "papers": app.store.papers.count(),
             "subscriptions": app.store.subscriptions.count(),
             "encoder": encoding.name,
-            "sources": [asdict(state) for state in app.store.sources.states().values()],
+            "sources": [
+                {name: getattr(state, name) for name in _OF_SOURCE} for state in states.values()
+            ],
+            "backfill": {
+                name: round(backfills[name].share, 2) for name in states if name in backfills
+            },
             **operator_facts(app.services),
         }
         print(json.dumps(facts, indent=1, default=lambda moment: moment.isoformat()))

@@ -45,7 +45,7 @@ def fetch(call: Invocation, wanted: str) -> int:
     failed = False
     with call.open() as app:
         harvester = app.services.harvester
-        sources = harvester.sources()
+        sources = harvester.sources(with_chosen=True)
         if wanted.lower() == _UPVOTES:
             sources = []
         elif wanted:

@@ -14,6 +14,7 @@ from bot.commands import (
     rules,
     saving,
     searching,
+    sources,
     status,
     subscribing,
     trending,
@@ -34,7 +35,7 @@ SECTIONS = {
     + library.COMMANDS
     + zotero.COMMANDS
     + own_papers.COMMANDS,
-    "Digests": subscribing.COMMANDS,
+    "Digests": subscribing.COMMANDS + sources.COMMANDS,
     "Steer": interests.COMMANDS + rules.COMMANDS,
     "Together": group.COMMANDS + voting.COMMANDS + conference.COMMANDS,
     "More": status.COMMANDS + account.COMMANDS,

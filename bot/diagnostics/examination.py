@@ -9,7 +9,7 @@ from bot.diagnostics import machine
 from bot.diagnostics.attention import check_attention
 from bot.diagnostics.outside import check_outside
 from bot.diagnostics.settings import check_settings
-from bot.diagnostics.sources import check_sources
+from bot.diagnostics.sources import check_backfills, check_chosen_sources, check_sources
 from bot.diagnostics.zotero import check_zotero
 from bot.logs import configure_logging
 from bot.model.clock import Clock
@@ -38,6 +38,8 @@ def examine(clock: Clock) -> Iterator[Finding]:
             ("Slack", doctor.slack, ["slack_bot_token", "slack_app_token", "slack_api_url"]),
             ("Subscriptions", doctor.subscriptions, []),
             ("Sources", partial(doctor.sources, wrong), ["offline"]),
+            ("Sources chosen in chat", partial(doctor.chosen_sources, wrong), ["offline"]),
+            ("Back-fill", doctor.backfills, []),
             (
                 "Hugging Face",
                 partial(check_attention, settings, clock),
@@ -133,6 +135,12 @@ class _Examination:
         asked = {name for subscription in self._subscriptions for name in subscription.categories}
         states = self._store.sources.states() if self._store else {}
         return check_sources(self._settings, wrong, asked, states, self._clock())
+
+    def chosen_sources(self, wrong: set[str]) -> Iterable[Finding]:
+        return check_chosen_sources(self._settings, wrong, self._store, self._clock())
+
+    def backfills(self) -> Iterable[Finding]:
+        return check_backfills(self._settings, self._store)
 
     def outside(self, wrong: set[str]) -> Iterable[Finding]:
         return check_outside(self._settings, wrong, self._store)
