@@ -25,20 +25,21 @@ from bot.commands import (
 from bot.commands.request import Actions, Command, Option, Request
 from bot.digests.compose import ARXIV_THANKS, HOW_TO_REACT
 from bot.model.errors import Refusal
-from bot.model.replies import OPEN_FORM, Button, Line, Reply, Span, command, line, strong
+from bot.model.replies import OPEN_FORM, Button, Line, Reply, command, line, strong
 from recommender.papers.text import shorten
 
-SECTIONS = {
-    "Ask": searching.COMMANDS + recommending.COMMANDS + details.COMMANDS + trending.COMMANDS,
-    "Teach": rating.COMMANDS
-    + saving.COMMANDS
-    + library.COMMANDS
-    + zotero.COMMANDS
-    + own_papers.COMMANDS,
-    "Digests": subscribing.COMMANDS + sources.COMMANDS,
-    "Steer": interests.COMMANDS + rules.COMMANDS,
-    "Together": group.COMMANDS + voting.COMMANDS + conference.COMMANDS,
-    "More": status.COMMANDS + account.COMMANDS,
+_MODULES = {
+    "Ask": (searching, recommending, details, trending),
+    "Teach": (rating, library, own_papers, zotero),
+    "Keep": (saving,),
+    "Digests": (subscribing, sources),
+    "Steer": (interests, rules),
+    "Together": (group, voting, conference),
+    "More": (status, account),
+}
+SECTIONS: dict[str, list[Command]] = {
+    title: [known for module in modules for known in module.COMMANDS]
+    for title, modules in _MODULES.items()
 }
 
 
@@ -59,9 +60,9 @@ def help_(request: Request) -> Reply:
         line(HOW_TO_REACT),
     ]
     for title, commands in SECTIONS.items():
-        spans = [span for known in commands for span in (Span(" "), command(known.name))]
-        lines.append(line(strong(f"{title}:"), *spans))
-    lines.append(line(command("help subscribe"), " explains a command."))
+        first, *others = dict.fromkeys(known.name.partition(" ")[0] for known in commands)
+        lines.append(line(strong(f"{title}:"), " ", command(first), *(f", {n}" for n in others)))
+    lines.append(line(command("help subscribe"), " explains any of them."))
     starts = (Button("My picks", "recommend"), Button("Set up a digest", OPEN_FORM))
     return Reply(tuple(lines), footer=line(ARXIV_THANKS), buttons=starts)
 
