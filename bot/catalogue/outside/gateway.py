@@ -1,5 +1,6 @@
 """The way to the outside services, and from their answers into the catalogue."""
 
+import logging
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -13,6 +14,7 @@ from typing import Generic, TypeVar
 from bot.catalogue.index import LiveIndex
 from bot.catalogue.look_ups import LookUps
 from bot.catalogue.outside.inquiry import Inquiry, services
+from bot.model.errors import StoreError
 from bot.settings import Settings
 from bot.store import Store
 from bot.store.outside import BACKGROUND
@@ -20,6 +22,8 @@ from recommender import Paper
 from recommender.papers.merging import conference_of, merge, same_paper, title_keys
 from recommender.sources import HttpClient, SourceError, openalex, semantic_scholar
 from recommender.sources.works import Ask, CitationIndex, Work
+
+log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
@@ -88,6 +92,11 @@ class Outside:
                     answers.given[name] = answer.result()
                 except SourceError as error:
                     answers.failures[name] = str(error)
+                except StoreError:
+                    raise
+                except Exception:  # One service's surprise must not cost the rest of the answer.
+                    log.exception("Reading %s failed", name)
+                    answers.failures[name] = f"{name} could not be read; see the log."
         return answers
 
     def keep(self, works: Sequence[Work]) -> list[Paper]:
@@ -147,4 +156,4 @@ def united(works: Iterable[Work]) -> list[Work]:
 
 
 def citations_of(work: Work) -> int:
-    return work.citations or 0
+    return max(work.citations or 0, 0)

@@ -19,6 +19,8 @@ from recommender.sources.works import Work, Works
 
 _KEEP = timedelta(days=3)
 _ENOUGH = 3
+_LONG = 8
+"""Few papers hold most words of a longer question, so one that does is enough."""
 _MOST_WORDS = 25
 """A longer text may be from a draft, and never leaves the server."""
 _TITLE_WORDS = 4
@@ -43,7 +45,9 @@ def widen(outside: Outside, query: Query, found: Found, limit: int) -> tuple[Fou
         is_short = bool(query.text) and len(found.hits) < enough
         hits = _by_citations(outside, query, found.hits) if query.prefer else found.hits
         return replace(found, hits=hits), of_search(outside) if needs_older or is_short else Reach()
-    if not needs_older and sum(subject.is_in(hit.paper) for hit in own) >= enough:
+    close = [hit for hit in own if subject.is_in(hit.paper)]
+    is_long = len(query.text.split()) > _LONG
+    if not needs_older and len(own if is_long and close else close) >= enough:
         return found, Reach()
 
     answers = outside.ask(lambda inquiry: searched(inquiry, query))
@@ -56,7 +60,7 @@ def widen(outside: Outside, query: Query, found: Found, limit: int) -> tuple[Fou
     ]
     best = sorted(zip(works, weights, strict=True), key=lambda entry: -entry[1])[:limit]
     if not query.prefer:  # Only what will be shown is stored.
-        room = limit - sum(subject.is_in(hit.paper) for hit in own)
+        room = limit - len(close)
         best = best[: max(room, sum(subject.is_title_of(work.paper) for work, _ in best))]
     papers = outside.keep([work for work, _ in best])
     further = [
@@ -67,7 +71,6 @@ def widen(outside: Outside, query: Query, found: Found, limit: int) -> tuple[Fou
         hits = _by_citations(outside, query, _once([*further, *local]))
     else:
         titled = [hit for hit in further if subject.is_title_of(hit.paper)]
-        close = [hit for hit in own if subject.is_in(hit.paper)]
         hits = _once([*titled, *close, *further, *local]) if further else local
     merged = Found(hits[:limit], "" if further else found.correction) if hits else found
     if query.prefer and answers.given and merged.hits and not further:

@@ -94,7 +94,7 @@ async def test_citations_and_references_follow_the_members_taste(bot, world):
 
 async def test_following_a_paper_brings_only_new_work_that_cites_it(bot, world, clock):
     world.add(citing("volcano", 0), cites=[world.original])
-    await bot.command("ann", "subscribe", "honeybee", to="me", count=2)
+    await bot.command("ann", "subscribe", "honeybee", to="me", count=1)
     said = await bot.command("ann", "follow", "https://doi.org/10.5555/older.1")
     assert "New papers that cite “TiDE: Tidal" in said.text
 
