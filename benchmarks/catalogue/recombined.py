@@ -21,6 +21,7 @@ from benchmarks.catalogue import paper_files
 from bot.app import App
 from bot.settings import Settings
 from bot.store.database import advance
+from bot.store.paper_sources import UNNAMED, record_sources
 from bot.store.records import authorship_rows, columns, insert_texts, matching_keys
 from bot.store.tables import authorships, paper_keys, papers, vectors
 from recommender import Paper
@@ -64,7 +65,7 @@ def recombined(data: Path) -> Iterator[Paper]:
             start, end = paper.title.split(), real[other].title.split()
             ours, theirs = sentences[at], sentences[other]
             text = ". ".join(theirs[n % len(theirs)] if n % 2 else s for n, s in enumerate(ours))
-            id_ = f"{int(paper.id[:2]) + 2 * turn}{paper.id[2:]}"
+            id_ = f"{30 + turn}01.{at:05}"
             yield replace(
                 paper,
                 id=id_,
@@ -92,6 +93,7 @@ def fill(home: Path, source: Iterator[Paper], size: int) -> None:
             connection.execute(insert(papers), [{"id": p.id, **same, **columns(p)} for p in day])
             insert_texts(connection, paper_keys, [(k, p.id) for p in day for k in matching_keys(p)])
             insert_texts(connection, authorships, [*chain(*map(authorship_rows, day))])
+            record_sources(connection, UNNAMED, [(p.id, p, True) for p in day], pinned=False)
             matrix = (chance.standard_normal((DAY, _WIDTH), np.float32) / _WIDTH**0.5).astype("<f2")
             first = advance(connection, "vectors", DAY) - DAY + 1
             rows = [

@@ -1,52 +1,33 @@
-"""The real process on a copy of an installation: its peak memory, and what a restart saves."""
+"""The real process on an installation: what its index takes to open, and its peak memory."""
 
-import argparse
 import os
-import shutil
 import subprocess
 import sys
-import tempfile
 import time
-from dataclasses import replace
+from dataclasses import dataclass
 from pathlib import Path
-
-import numpy as np
-
-from bot.app import App
-from bot.settings import Settings
-from recommender import load_encoder
 
 _TOPICS = ("diffusion", "robot grasping", "protein folding", "jailbreak", "dark matter")
 _TALK = "".join(
     f"{topic}\n/like 1\n/like 2\n/save 3\n/dislike 4\n/recommend\n/similar 1\n" for topic in _TOPICS
 )
-# Loads what `paperowl run` would with both tokens set, then chats.
-_BOT = (
-    "import bot.platforms.discord.client, bot.platforms.slack.client;"
-    "from bot.cli import main; main(['chat'])"
-)
+_MORE = "/search cat:cs.LG\npapers by Wei Wang\nsparce autoencodrs\n/subscribe\n"
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("home", type=Path, help="an installation, as the merging benchmark leaves")
-    with tempfile.TemporaryDirectory() as folder:
-        home = Path(folder)
-        shutil.copy(parser.parse_args().home / "paperowl.db", home)
-        print(f"Peak while building and serving, TF-IDF: {_peak(home, 'off'):,} MB")
-        print(f"Peak from the cache, TF-IDF: {_peak(home, 'off'):,} MB")
-        _time_index(home)
-        _store_made_up_vectors(home)
-        print(f"Peak from the cache, with the encoder: {_peak(home, ''):,} MB")
-        (home / "index.cache").unlink()
-        print(f"Peak while building and serving, with the encoder: {_peak(home, ''):,} MB")
+@dataclass(frozen=True)
+class Served:
+    opening: float
+    """Processor seconds to build the index, or to read its cache."""
+    peak: int
+    """Megabytes, with the encoder and every vector loaded."""
 
 
-def _peak(home: Path, encoder: str) -> int:
-    settings = {"HOME": str(home), "OFFLINE": "1", "ENCODER": encoder}
+def serve(home: Path) -> Served:
+    """Start the bot, take it through some forty commands in the terminal chat, and end it."""
+    settings = {"HOME": str(home), "OFFLINE": "1", "ENCODER": "", "KEEP_DAYS": "0"}
     environment = os.environ | {f"PAPEROWL_{name}": value for name, value in settings.items()}
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen([sys.executable, "-c", _BOT], env=environment, text=True, **pipes) as bot:  # type: ignore[call-overload]
+    command, pipe = [sys.executable, "-m", __name__], subprocess.PIPE
+    with subprocess.Popen(command, env=environment, text=True, stdin=pipe, stdout=pipe) as bot:
 
         def say(lines: str) -> str:
             """The ranking in use once the lines have been answered."""
@@ -54,50 +35,34 @@ def _peak(home: Path, encoder: str) -> int:
             bot.stdin.flush()
             return next(line for line in bot.stdout if line.startswith("Ranking:"))
 
+        opening = float(bot.stdout.readline())
         while "is loading" in say(""):
-            time.sleep(1)
-        ranking = say(_TALK + "/subscribe\n/conference iclr\n")
-        assert ("TF-IDF alone" in ranking) == (encoder == "off"), ranking
+            time.sleep(5)
+        ranking = say(_TALK + _MORE)
+        assert "with the encoder" in ranking, ranking
         status = Path(f"/proc/{bot.pid}/status").read_text()
         bot.communicate()
-    return int(status.partition("VmHWM:")[2].split()[0]) // 1000
+    return Served(opening, int(status.partition("VmHWM:")[2].split()[0]) * 1024 // 10**6)
 
 
-def _time_index(home: Path) -> None:
-    def timed(app: App) -> float:
-        started = time.process_time()
-        app.services.index.refresh().search("diffusion")
-        return time.process_time() - started
+def _bot() -> None:
+    """With what ``paperowl run`` loads for both platforms. It prints the index's time first."""
+    import bot.platforms.discord.client
+    import bot.platforms.slack.client  # noqa: F401
+    from bot.catalogue.index import LiveIndex
+    from bot.cli import main
 
-    (home / "index.cache").unlink()
-    with _open(home) as app:
-        build = timed(app)
-    with _open(home) as app:
-        restart = timed(app)
-        known = app.store.papers.fetch(app.store.papers.ids()[:1000]).values()
-        day = [replace(p, id=f"x{p.id}", title=f"On {p.title}", identifiers=()) for p in known]
-        app.store.intake.add(day)
-        addition = timed(app)
-    print(f"Full build from the database: {build:.1f} s")
-    print(f"Restart from the cache: {restart:.2f} s, {restart / build:.3f} of a build")
-    print(f"Indexing 1,000 more: {addition:.2f} s, {addition / build:.3f} of a build")
+    refresh = LiveIndex.refresh
 
+    def timed(index: LiveIndex) -> object:
+        LiveIndex.refresh, started = refresh, time.thread_time()
+        engine = refresh(index)
+        print(time.thread_time() - started, flush=True)
+        return engine
 
-def _store_made_up_vectors(home: Path) -> None:
-    """All but 200 papers get random vectors, which cost what real ones do."""
-    encoder, chance = load_encoder(), np.random.default_rng(0)
-    width = encoder.encode(["x"]).shape[1]
-    with _open(home) as app:
-        ids = app.store.papers.ids()[200:]
-        for start in range(0, len(ids), 5000):
-            papers = list(app.store.papers.fetch(ids[start : start + 5000]).values())
-            rows = chance.normal(size=(len(papers), width)) / width**0.5
-            app.store.vectors.put(encoder.name, papers, rows.astype(np.float32))
-
-
-def _open(home: Path) -> App:
-    return App(Settings(home=home, offline=True, encoder="off"))
+    LiveIndex.refresh = timed
+    main(["chat"])
 
 
 if __name__ == "__main__":
-    main()
+    _bot()

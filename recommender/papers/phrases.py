@@ -13,7 +13,7 @@ from recommender.papers.record import Paper
 from recommender.papers.text import fold
 
 _GREEK = "\u0370-\u03ff\u1f00-\u1fff"
-_LONE_GREEK = re.compile(f"(?<![{_GREEK}])[α-ωΑ-ΡΣ-Ωµϑϕϵ](?![{_GREEK}])")
+_LONE_GREEK = re.compile(f"[α-ωΑ-ΡΣ-Ωµϑϕϵ](?<![{_GREEK}].)(?![{_GREEK}])")
 _HYPHEN = re.compile(r"(?<=\w)[-‐‑–]+(?=\w)")
 _UNSPACED_SCRIPT = re.compile("[\u3040-\u30ff\u3400-\u9fff]+")
 _PREFIXES = ("in", "off", "on", "over", "under", "up")
