@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, Select, func, select, update
 
 from bot.model.places import Place
 from bot.store.database import Database, chunks
+from bot.store.outside import OUTSIDE_IDS
 from bot.store.records import current_ids, decode, key
 from bot.store.tables import authorships, counters, paper_keys, papers
 from recommender import Paper
@@ -16,6 +17,7 @@ from recommender.papers.names import first_initial, same_person, surname_key
 from recommender.papers.text import fold
 
 PUBLIC = papers.c.owner == ""
+_NOT_OUTSIDE = papers.c.id.not_in(OUTSIDE_IDS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,12 +144,13 @@ class Papers:
 
     def ids_at_conference(self, slug: str | None = None) -> list[str]:
         """The papers of one conference, or of any."""
-        return self._ids(PUBLIC, papers.c.conference == slug if slug else papers.c.conference > "")
+        named = papers.c.conference == slug if slug else papers.c.conference > ""
+        return self._ids(PUBLIC, named, _NOT_OUTSIDE)
 
     def conferences(self) -> dict[str, int]:
         query = select(papers.c.conference, func.count()).where(PUBLIC, papers.c.conference > "")
         with self._db.read() as connection:
-            rows = connection.execute(query.group_by(papers.c.conference))
+            rows = connection.execute(query.where(_NOT_OUTSIDE).group_by(papers.c.conference))
             return {row[0]: row[1] for row in rows}
 
     def ids_announced(self, after: int, until: int) -> list[str]:

@@ -3,17 +3,21 @@
 import datetime as dt
 import hashlib
 from collections.abc import Iterable
-
-import icalendar
+from typing import TYPE_CHECKING
 
 from recommender.formats.entry import SUMMARY_MARK
 from recommender.formats.library import one_line
 from recommender.papers.identifiers import safe_url
 from recommender.papers.record import Paper, Presentation
 
+if TYPE_CHECKING:
+    import icalendar
+
 
 def write_calendar(papers: Iterable[Paper], now: dt.datetime) -> str:
     """One event for each presentation that has a time. Lines end in CRLF, as the format asks."""
+    import icalendar  # slow to import, and seldom needed
+
     calendar = icalendar.Calendar()
     calendar.add("prodid", "-//Paperowl//Shortlist//EN")
     calendar.add("version", "2.0")
@@ -38,7 +42,9 @@ def _uid(paper: Paper, shown: Presentation) -> str:
 
 def _event(
     paper: Paper, shown: Presentation, starts: dt.datetime, now: dt.datetime
-) -> icalendar.Event:
+) -> "icalendar.Event":
+    import icalendar
+
     event = icalendar.Event()
     event.add("uid", _uid(paper, shown))
     event.add("dtstamp", now.astimezone(dt.UTC))

@@ -3,6 +3,7 @@
 import functools
 import re
 from collections.abc import Iterable
+from itertools import filterfalse
 
 from recommender.papers.text import fold, to_plain
 
@@ -25,7 +26,8 @@ _DBLP_NUMBER = re.compile(r" 0[0-9]{3}(?=,|$)")
 _NOBODY = re.compile(r"(?:,? (?:et\.? al\.?|and others)|^(?:et\.? al\.?|others))$", re.IGNORECASE)
 _SEPARATOR = re.compile(r"[,;]|(?<!\S)(?:and|&)(?!\S)")
 _ORDINARY = re.compile(
-    r"[A-Z][a-z]+(?:-[A-Za-z][a-z]+)?(?: [A-Z][a-z]+| [A-Z]\.)* (?!Al$|Others$|[JS]r$)[A-Z][a-z]+"
+    r"(?:[A-Z](?:[a-z]++(?:-[A-Za-z][a-z]++)?|\.)? )++"
+    r"(?!Al$|Others$|[JS]r$)[A-Z][a-z]++(?:-[A-Z][a-z]++)?"
 )
 """The shape of most names, to which none of the rules below applies."""
 
@@ -118,7 +120,7 @@ def _without_suffixes(words: list[str]) -> list[str]:
 
 def _initials_last(name: str) -> tuple[list[str], list[str], list[str]] | None:
     """The family name's words, the capitals after them, and any suffixes."""
-    if name[-3:].islower() and not name.endswith(("nd", "rd", "th", "jr", "jr.")):
+    if name[-1:].islower() and not name.endswith(("2nd", "3rd", "4th", "Jr", "Sr", "jr")):
         return None
     every = name.split()
     words = _without_suffixes(every)
@@ -211,8 +213,9 @@ def _middles_agree(a: tuple[str, ...], b: tuple[str, ...]) -> bool:
 def _parts(name: str) -> tuple[tuple[str, ...], str]:
     """Folded given names, with their hyphens, and the last word of the family name."""
     if _ORDINARY.fullmatch(name):
-        first, *middles, family = name.lower().replace(".", "").split()
-        return (first, *(word for word in middles if word not in _PARTICLES)), family
+        first, *middles, last = name.lower().replace(".", "").split()
+        *halves, family = last.split("-")
+        return (first, *filterfalse(_PARTICLES.__contains__, middles + halves)), family
     name = display_name(name)
     if has_initials_last(name) and (parts := _initials_last(name)):
         name = _turned(*parts)
