@@ -10,7 +10,7 @@ from recommender import Paper
 from recommender.papers.code import code_link, repository_in
 from recommender.papers.text import shorten
 
-_LINE, _COMPACT_LINE = 120, 52
+_LINE, _COMPACT_LINE = 100, 52
 _ORGANISATION, _CLAIM = 34, 38
 _SHORTENED = ("J", "Proc", "Trans", "Conf", "Int", "Sci", "Rev", "Phys", "Mach", "Learn", "Graph")
 _CLAUSE_END = re.compile(
@@ -80,10 +80,13 @@ def _marked(card: Card, signals: Signals, in_list: bool) -> Card:
         count = f"▲ {signals.upvotes:,}" if signals.upvotes else citations
         return replace(card, byline=joined(card.byline, count))
     if not is_compact:
-        upvotes = upvotes and f"{upvotes} on Hugging Face"
+        upvotes = upvotes and f"▲ {signals.upvotes:,} on Hugging Face"
         citations += f" ({signals.counted_by})" if citations and signals.counted_by else ""
     said, width = joined(upvotes, citations), _COMPACT_LINE if is_compact else _LINE
-    claim = shorten(claimed_venue(signals.comment), _CLAIM)
+    claim = claimed_venue(signals.comment)
+    venue = card.details.partition(" ")[0]
+    is_known = venue.isalpha() and venue.casefold() in re.findall(r"[^\W\d]+", claim.casefold())
+    claim = "" if is_known else shorten(claim, _CLAIM)
     for part in (claim and f"Authors say “{claim}”", shorten(signals.organisation, _ORGANISATION)):
         if len(joined(said, part)) <= width:
             said = joined(said, part)

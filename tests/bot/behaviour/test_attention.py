@@ -73,9 +73,12 @@ async def test_a_card_shows_signals_in_one_line_and_a_claim_as_a_claim(bot):
     seen = await bot.command("ann", "paper", CORAL.url)
 
     assert (
-        "▲ 12 upvotes on Hugging Face · 3 citations (OpenAlex) · "
+        "▲ 12 on Hugging Face · 3 citations (OpenAlex) · "
         "Authors say “accepted at ICML 2026” · Reef *Lab*"
     ) in seen.text
+
+    bot.app.store.intake.add([replace(CORAL, venue="ICML 2026", decision="poster")])
+    assert "Authors say" not in (await bot.command("ann", "paper", CORAL.url)).text
 
 
 async def test_a_linked_repository_is_code_and_a_guessed_one_is_called_a_guess(bot):
@@ -100,7 +103,7 @@ async def test_upvotes_break_a_tie_in_a_digest_and_show_on_its_card(bot, clock):
     (posted,) = cards(await next_day(bot, clock))
 
     assert posted.titles[0] in titles(*rivals)
-    assert "▲ 100 upvotes" in posted.text
+    assert "▲ 100 on Hugging Face" in posted.text
 
 
 async def test_upvotes_lift_no_paper_over_the_floor(bot, clock):
