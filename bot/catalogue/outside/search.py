@@ -1,7 +1,7 @@
 """Searching beyond the catalogue, and merging that with its own hits."""
 
 from dataclasses import replace
-from datetime import timedelta
+from datetime import date, timedelta
 from math import log10
 
 from rapidfuzz import fuzz
@@ -29,6 +29,8 @@ _CANDIDATES = 5
 _IN_TITLE = 1.0
 _AS_NAME = 2.0
 _LAST_RANKED = -0.5
+_EARLIEST = 1.5
+"""For the first of those that have at least a tenth of the highest count."""
 
 
 def widen(outside: Outside, query: Query, found: Found, limit: int) -> tuple[Found, Reach]:
@@ -100,9 +102,8 @@ def with_title(outside: Outside, title: str) -> tuple[list[Paper], list[Paper], 
 
 
 def searched(inquiry: Inquiry, query: Query) -> Works:
-    words = " ".join([*query.text.split(), *query.authors])
     period = (day.isoformat() if day else "" for day in (query.since, query.until))
-    return inquiry.cached(_KEEP, index_of(inquiry).search, words, *period)
+    return inquiry.cached(_KEEP, index_of(inquiry).search, query.text, *period)
 
 
 def _may_send(outside: Outside, text: str) -> bool:
@@ -135,14 +136,26 @@ def _weight(query: Query, subject: Subject, paper: Paper, citations: int, rank: 
 def _by_citations(outside: Outside, query: Query, hits: list[Hit]) -> list[Hit]:
     """Papers with a count come first. The others keep their order."""
     subject, signals = Subject(query.text), outside.store.signals.of(h.paper.id for h in hits)
-    counts = {id_: known.citations for id_, known in signals.items() if known.citations}
+    counts = {
+        paper: count
+        for paper in (hit.paper for hit in hits if hit.paper.id in signals)
+        if (count := signals[paper.id].citations) and subject.is_in(paper)
+    }
+    much_cited = [paper for paper, count in counts.items() if 10 * count >= max(counts.values())]
+    earliest = min(much_cited, key=_appeared, default=None)
 
     def weight(hit: Hit) -> float:
-        if hit.paper.id in counts and subject.is_in(hit.paper):
-            return _weight(query, subject, hit.paper, counts[hit.paper.id], 0)
-        return _AS_NAME * (query.prefer == "original" and subject.is_name_of(hit.paper))
+        paper, wants_original = hit.paper, query.prefer == "original"
+        if paper not in counts:
+            return _AS_NAME * (wants_original and subject.is_name_of(paper))
+        bonus = _EARLIEST * (wants_original and paper is earliest)
+        return bonus + _weight(query, subject, paper, counts[paper], 0)
 
     return sorted(hits, key=weight, reverse=True)
+
+
+def _appeared(paper: Paper) -> date:
+    return paper.date or (date(paper.year, 12, 31) if paper.year else date.max)
 
 
 def _kept(outside: Outside, works: list[Work]) -> list[Paper]:

@@ -142,6 +142,14 @@ async def test_filters_hold_for_outside_papers(online):
     assert (await search(app, replace(TIDE, authors=ORIGINAL.authors)))[0] == [ORIGINAL.title]
 
 
+async def test_the_original_leads_though_its_title_lacks_the_name(online, world):
+    first = older(40, "Mud Is All It Takes", "We propose the Siltformer.", 2017)
+    world.add(first, 120_000)
+    world.add(older(41, "Swift Siltformer for Deltas", year=2021), 40_000)
+    world.add(older(42, "The Siltformer as a Dredging Tool", year=1960), 40)
+    assert (await search(online(), Query("Siltformer", prefer="original")))[0][0] == first.title
+
+
 async def test_recent_papers_are_not_passed_off_as_classics(online):
     titles, notes = await search(online(), Query("coral", prefer="classic"))
     assert len(titles) == 8 and notes.startswith("I found no older work on this")
