@@ -49,7 +49,7 @@ class Whitening:
 class Vectors:
     """Vectors in a shared buffer. A slot is written once, so older copies stay true.
 
-    Each is scaled to fill one signed byte a dimension, which moves a cosine by less than 0.001.
+    Each is scaled to fill one signed byte a dimension, which moves a cosine by about 0.0004.
     """
 
     slots: np.ndarray

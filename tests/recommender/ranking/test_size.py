@@ -1,7 +1,17 @@
 """What an index costs follows the size of its catalogue."""
 
+import numpy as np
+import pytest
+
 import seeds
 from recommender.ranking import Engine
+from recommender.ranking.index import snapshot
+from recommender.ranking.index.cache import load_index, save_index
+from recommender.ranking.index.counts import HASHED, count
+from recommender.ranking.index.postings import MOST_ROWS, Postings
+from recommender.ranking.index.snapshot import Index
+from recommender.ranking.index.vectors import Vectors, unit
+from tests.support.counting import record_calls
 
 
 def test_a_small_catalogue_has_a_small_cache(tmp_path):
@@ -9,3 +19,70 @@ def test_a_small_catalogue_has_a_small_cache(tmp_path):
     engine.add(paper for paper, _ in seeds.load())
     engine.save(tmp_path / "index", "")
     assert (tmp_path / "index").stat().st_size < 5000 * len(engine)
+
+
+def frequencies(index, papers):
+    counts = count(index.read(papers))
+    found = index.frequency(counts.features).tolist()
+    assert found == list(map(index.frequencies.of_one, counts.features.tolist()))
+    return found
+
+
+@pytest.mark.parametrize("longest_list", [10, 4000, 10**6])
+def test_a_list_and_a_table_hold_the_same_frequencies(catalogue, monkeypatch, longest_list):
+    papers = catalogue(40)
+    expected = Index().with_papers(papers[50:])
+    monkeypatch.setattr("recommender.ranking.index.frequencies._LONGEST_LIST", longest_list)
+    monkeypatch.setattr(snapshot, "BATCH", 16)
+
+    first = Index(expected.vocabulary).with_papers(papers[:100])
+    before = frequencies(first, papers)
+    index = first.with_papers(papers[100:]).without(np.arange(50))
+
+    assert frequencies(index, papers) == frequencies(expected, papers)
+    assert np.array_equal(index.spectrum, expected.spectrum)
+    assert frequencies(first, papers) == before
+
+
+def test_a_large_index_tells_more_pairs_apart(catalogue, monkeypatch, tmp_path):
+    papers = catalogue(40)
+    small = Index().with_papers(papers[:100]).without(np.arange(10))
+    monkeypatch.setattr(snapshot, "LARGE", 150)
+    save_index(small.with_papers(papers[100:]), tmp_path / "index", "")
+    large, _ = load_index(tmp_path / "index")
+
+    counts = count(large.read(papers[10:]))
+    assert large.frequency(counts.features).tolist() == counts.document_frequency.tolist()
+    neighbours = np.setdiff1d(counts.features[counts.features < HASHED] ^ 1, counts.features)
+    assert small.frequency(neighbours).any() and not large.frequency(neighbours).any()
+
+
+def test_a_build_copies_the_rows_far_less_often_than_once_a_batch(shelf, catalogue, monkeypatch):
+    monkeypatch.setattr("recommender.ranking.engine.BATCH", 1)
+    steps = record_calls(monkeypatch, Index, "with_papers")
+    assert len(shelf.engine(catalogue(100))) == 500
+    assert len(steps) < 50
+
+
+def test_the_last_row_of_a_full_segment_is_found():
+    half = MOST_ROWS // 2
+    part = Postings.of(np.array([7]), np.array([0, 1]), np.array([half - 1]), np.array([0.5]))
+    postings, scores = Postings.joined([part, part], [half, half]), np.zeros(MOST_ROWS, np.float32)
+    postings.add_scores(np.array([3, 7, 9]), np.array([1, 2, 3], np.float32), scores)
+
+    assert postings.rows_with(7).tolist() == scores.nonzero()[0].tolist() == [half - 1, 65_535]
+    assert scores[-1] == pytest.approx(1, abs=1e-4)
+
+
+def test_vectors_take_a_byte_a_dimension_and_keep_their_cosines():
+    given = np.random.default_rng(0).standard_normal((200, 384)) * np.logspace(-3, 3, 200)[:, None]
+    ids, rows = list(map(str, range(200))), np.arange(200)
+    vectors = Vectors(np.zeros(200, np.int64))
+    for some in np.split(rows, [1, 20]):
+        vectors = vectors.with_vectors(
+            [ids[row] for row in some], given[some], dict(zip(ids, rows, strict=True))
+        )
+
+    assert vectors.buffer[1].nbytes == 384
+    assert np.abs(vectors.scores(rows, unit(given)) - unit(given) @ unit(given).T).max() < 0.002
+    assert np.abs(vectors.of(rows) - unit(given)).max() < 0.002
