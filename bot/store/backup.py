@@ -36,7 +36,10 @@ Progress = Callable[[str, int], object]
 
 _ROWS_AT_ONCE = 5000
 # Tables that have rows in an installation that nobody has used.
-_INCIDENTAL = {"counters", "papers", "paper_keys", "authorships", "vectors", "sources", "scratch"}
+_INCIDENTAL = {
+    *("counters", "papers", "paper_keys", "authorships", "vectors", "scratch"),
+    *("sources", "paper_sources", "backfills", "signals", "outside_spending"),
+}
 _sqlite_sequence = table("sqlite_sequence", column("name"), column("seq"))
 
 

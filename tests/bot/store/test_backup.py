@@ -2,11 +2,10 @@ import shutil
 import sqlite3
 import stat
 from contextlib import closing
-from datetime import date, time
 
 import numpy as np
 import pytest
-from sqlalchemy import Boolean, Date, Integer, LargeBinary, Text, Time, insert, select, text
+from sqlalchemy import select, text
 
 from bot.cli import main
 from bot.digests import compose
@@ -15,20 +14,12 @@ from bot.model.places import Place
 from bot.model.replies import line
 from bot.store import backup, backup_file, schema
 from bot.store.tables import metadata
-from tests.support.clock import START
 from tests.support.databases import POSTGRES, postgres_database
 from tests.support.papers import announce, make_papers
+from tests.support.rows import fill_empty_tables
 
 ANN = Place("terminal", "", "member", "ann")
 BEN = Place("terminal", "", "member", "ben")
-SAMPLES = {
-    Text: "Zoë’s 🦉",
-    Integer: 7,
-    Boolean: True,
-    Date: date(2026, 3, 1),
-    Time: time(9, 30),
-    LargeBinary: b"\0\xff",
-}
 NEXT_MIGRATION = """
 from alembic import op
 revision, down_revision = "9000", "{last}"
@@ -69,11 +60,7 @@ def used(app):
     app.store.ratings.rate(ANN, papers[0].id, "like", None)
     app.store.vectors.put("model", papers[:2], np.eye(2, dtype=np.float32))
     app.store.outbox.add(compose.notice(ANN, "first", line("Hello")))
-    with app.store.database.write() as connection:
-        for table in metadata.sorted_tables:
-            if connection.execute(select(table)).first() is None:
-                row = {column.name: sample(connection, column) for column in table.columns}
-                connection.execute(insert(table).values(row))
+    fill_empty_tables(app)
     return app
 
 
@@ -84,12 +71,6 @@ def saved(used, paperowl, file):
     before = rows(used)
     used.store.ratings.rate(BEN, used.store.papers.ids()[0], "like", None)
     return before
-
-
-def sample(connection, column):
-    for key in column.foreign_keys:
-        return connection.scalar(select(key.column))
-    return next((v for kind, v in SAMPLES.items() if isinstance(column.type, kind)), START)
 
 
 def rows(app):

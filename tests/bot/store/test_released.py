@@ -9,12 +9,13 @@ from datetime import datetime
 from pathlib import Path
 
 import pytest
+from sqlalchemy import MetaData, NullPool, create_engine, delete, func, insert, select
 
 from bot.commands.request import Caller
 from bot.model.places import MessageRef, Place
 from bot.model.replies import plain
 from bot.settings import Settings
-from bot.store import backup
+from bot.store import backup, schema
 from bot.store.ratings import Reaction
 from tests.support.databases import BACKENDS, postgres_database
 from tests.support.fake_sender import OWNER, FakeSender, channel, connect, tick
@@ -42,9 +43,34 @@ class Sender(FakeSender):
         return MessageRef(self.platform, message.place.id, message.token)
 
 
-@pytest.fixture(params=["file", *BACKENDS])
+def released_file(folder):
+    file = folder / "0001.db"
+    file.write_bytes(gzip.decompress((FOLDER / "0001.db.gz").read_bytes()))
+    return create_engine(f"sqlite:///{file}", poolclass=NullPool)
+
+
+def shape_of(engine):
+    shape = MetaData()
+    shape.reflect(engine)
+    return [table for table in shape.sorted_tables if table.name != "alembic_version"]
+
+
+def put_on_server(file, url):
+    with file.connect() as source, create_engine(url, poolclass=NullPool).begin() as target:
+        schema.migrate(target, "0001")
+        for table in shape_of(file):
+            target.execute(delete(table))
+            if rows := source.execute(select(table)).mappings().all():
+                target.execute(insert(table), rows)
+            if (number := table.autoincrement_column) is not None:
+                sequence = func.pg_get_serial_sequence(table.name, number.name)
+                target.execute(select(func.setval(sequence, func.max(number))))
+
+
+@pytest.fixture(params=["file", *BACKENDS, *["server" for name in BACKENDS if name == "postgres"]])
 def database_url(request, tmp_path):
-    """The file as it was left, or the backup restored to each kind of database."""
+    """The file as it was left, its backup restored to each kind of database, or its rows on a
+    server that still has their schema."""
     home, saved = tmp_path / "home", tmp_path / "0001.backup"
     home.mkdir()
     saved.write_bytes(gzip.decompress((FOLDER / "0001.backup.gz").read_bytes()))
@@ -54,6 +80,10 @@ def database_url(request, tmp_path):
     elif request.param == "sqlite":
         backup.restore(Settings(home=home).database, saved, home, starters=())
         yield ""
+    elif request.param == "server":
+        with postgres_database() as url:
+            put_on_server(released_file(tmp_path), url)
+            yield url
     else:
         with postgres_database() as url:
             backup.restore(url, saved, home, starters=())
@@ -80,6 +110,13 @@ async def said(bot, caller, method, text):
 
     await getattr(bot.backend.chat, method)(caller, text, keep)
     return "\n".join(map(plain, replies[0].lines))
+
+
+def test_every_row_keeps_every_value(sender, open_app, tmp_path):
+    file = released_file(tmp_path)
+    with file.connect() as before, open_app().store.database.read() as after:
+        for query in (select(table) for table in shape_of(file) if table.name != "counters"):
+            assert set(after.execute(query)) == set(before.execute(query)), query
 
 
 async def test_everything_that_was_stored_is_there(bot):
