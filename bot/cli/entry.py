@@ -1,5 +1,7 @@
 """The commands and their flags. Each imports its work when it runs, so that help is quick."""
 
+import atexit
+import gc
 import io
 import logging
 import sys
@@ -30,6 +32,9 @@ def main(argv: Sequence[str] | None = None, clock: Clock = system_clock) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    # Papers are many small objects in no cycles, which the collector would walk again and again.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)  # Spares the exit a last walk through them.
     try:
         typer.main.get_command(app).main(argv, "paperowl", obj=Invocation(clock))
     except SystemExit as ending:
