@@ -27,7 +27,7 @@ async def test_trending_lists_the_most_upvoted_of_this_week_only(bot, clock):
     seen = await bot.command("ann", "trending")
 
     assert seen.titles == titles(GLACIER, VOLCANO, REEF, CORAL)
-    assert "345 upvotes" in seen.text and "Hugging Face" in seen.text
+    assert "▲ 345" in seen.text and "Hugging Face" in seen.text
 
 
 async def test_trending_keeps_to_a_topic_and_offers_no_lookalike(bot):
