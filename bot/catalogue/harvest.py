@@ -71,7 +71,6 @@ class Harvester:
         self._closed = False
         self._completer = Completer(store, http, settings.endpoints, clock, lambda: self._closed)
         self.http = http
-        self.defaults = settings.sources
         self.wanted = WantedSources(settings, store, http)
         self.backfiller = Backfiller(settings, store, self.wanted, clock, self._take_old)
 

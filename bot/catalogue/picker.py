@@ -196,14 +196,9 @@ class Picker:
     def top_ups(self, scope: Scope) -> Selection:
         return self.supply.top_ups(scope)
 
-    def new_papers(
-        self,
-        cursor: int | None = None,
-        categories: tuple[str, ...] = (),
-        also: tuple[str, ...] = (),
-    ) -> Selection:
-        scope = replace(self.supply.scope(None), categories=categories or also)
-        return self.followable(scope, cursor) if also else self.arrivals(scope, cursor)
+    def new_papers(self, own: Collection[str] = ()) -> Selection:
+        """The last 14 days of the operator's sources, and of the sources ``own``."""
+        return self.arrivals(replace(self.supply.scope(None), own=frozenset(own)))
 
     def conference_papers(self, slug: str | None = None) -> Selection:
         papers = self._store.papers

@@ -16,7 +16,7 @@ _SHOWN_FOR = timedelta(days=7)
 
 def own_sources(request: Request) -> dict[str, str]:
     """What the caller and the channel have asked for, with its label, by its stored name."""
-    store, found = request.store, {}
+    store, found = request.store, dict[str, str]()
     for place in filter(None, (request.caller.channel, request.viewer)):
         for subscription in store.subscriptions.at(place):
             found |= {f"arxiv:{name}": f"arxiv:{name}" for name in subscription.categories}
@@ -26,14 +26,11 @@ def own_sources(request: Request) -> dict[str, str]:
     return found
 
 
-hidden_sources = own_sources
-
-
 def catalogue_status(
     services: Services, zone: str, own: Mapping[str, str] | None = None
 ) -> list[Line]:
     """With ``own`` it is for a member. The operator gets only a count of the choices in chat."""
-    size, new = services.store.papers.count(), len(services.picker.new_papers().ids)
+    size, new = services.store.papers.count(), len(services.picker.new_papers(own or ()).ids)
     lines = [
         line(strong("Catalogue:"), f" {counted(size, 'paper')}, {new:,} new in the last 14 days."),
         line(strong("Ranking:"), f" {services.encoding.describe()}"),

@@ -64,7 +64,7 @@ def _suggestion(
     request: Request, scope: Scope, topic: Topic, papers: Sequence[Paper], options: str
 ) -> Line:
     """A source for the topic: by its words, else by the category of most papers on it."""
-    fitting = [field.source for field in fields_of(topic.text)]
+    fitting = [field.source for field in fields_of(topic.text)[:1]]
     primary = Counter(p.categories[0] for p in papers if p.categories and p.url.startswith(_ARXIV))
     fitting += [f"arxiv:{name}" for name, count in primary.items() if 2 * count > len(papers)]
     defaults = replace(scope, shared=frozenset(request.services.settings.sources))

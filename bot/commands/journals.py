@@ -20,12 +20,13 @@ from recommender.sources.journal import Title, named_like, with_issn
 OFFERED = 5
 MAX_NAME = 150
 _JOURNAL_WORDS = re.compile(
-    r"(?i)\b(?:journal|nature|lancet|plos|ieee|acm|bmc|bmj|jama|elife|pnas|letters|transactions"
-    r"|proceedings|annals|reviews?|reports|frontiers in|trends in|current opinion)\b"
+    r"(?i)\b(?:journal|nature|lancet|plos|ieee|acm|bmc|bmj|jama|elife|pnas|physical review"
+    r"|transactions on|proceedings of|annals of|annual review|current opinion)\b"
 )
 _COMMON_PHRASE = 3
 """Papers that must use a journal's name as a phrase for it to be a subject too."""
 _PAPERS_READ = 50
+_AS_PHRASE = " To follow the words themselves, add kind:phrase."
 
 
 def titles_for(request: Request, name: str) -> list[Title]:
@@ -94,7 +95,7 @@ def followed_journal(request: Request) -> Rule | Reply | None:
         check_switched_on(request)
         check_no_address(name)
         if not (titles := titles_for(request, name)):
-            raise Refusal(not_found(name))
+            raise Refusal(not_found(name), _AS_PHRASE)
     elif not (titles := _called(request, typed)):
         return None
     place, journal = request.place(), the_one(name, titles)
@@ -123,9 +124,9 @@ def _called(request: Request, text: str) -> list[Title]:
         return []
     try:
         return [title for title in titles_for(request, text) if title.is_called(text)]
-    except Refusal:
-        if _JOURNAL_WORDS.search(text):  # As a phrase it would follow the wrong thing.
-            raise
+    except Refusal as refusal:
+        if text[0].isupper() and _JOURNAL_WORDS.search(text):  # Hardly meant as a phrase.
+            raise Refusal(*refusal.line, _AS_PHRASE) from None
         return []
 
 

@@ -1,12 +1,18 @@
-"""How much may be chosen in chat, so that every source can be harvested in time."""
+"""What and how much may be chosen in chat, so that every source can be harvested in time."""
 
 from collections.abc import Sequence
 
+from bot.catalogue.source_names import choice_of
+from bot.catalogue.wanted import FIRST_REACH, kind_of
 from bot.commands.request import Request, whom
 from bot.model.errors import Refusal
 from bot.model.places import Place
-from bot.model.replies import command
+from bot.model.replies import Line, command, counted, line
 from bot.store.chosen_sources import Choice
+from recommender.sources import SourceError
+from recommender.sources.biorxiv import UNFILTERED
+from recommender.sources.pubmed import Pubmed, UnknownTermError
+from recommender.sources.registry import FIRST_YEAR, can_fetch_conference
 
 MAX_PER_PLACE = 20
 MAX_PER_SERVER = 100
@@ -43,3 +49,37 @@ def check_room(request: Request, place: Place, added: Sequence[Choice]) -> None:
                 f"Up to {most:,} sources can be chosen {whose}; drop one with ",
                 *(command("sources remove"), " first."),
             )
+
+
+def check_fetchable(request: Request, choice: Choice) -> list[Line]:
+    """Refuse what could never be fetched, and say what is known of the rest."""
+    services, today = request.services, request.now.date()
+    if kind_of(choice.source) == "conference" and not can_fetch_conference(choice.source, today):
+        raise Refusal(
+            f"There is no programme of {choice.label} to fetch. They go from {FIRST_YEAR} to this "
+            "year, with ICCV in odd years and ECCV in even ones."
+        )
+    if instead := UNFILTERED.get(choice.source):
+        raise Refusal(
+            f"{choice.label} cannot be listed on its own; try ",
+            command(f"sources add {choice_of(instead).label}"),
+            ".",
+        )
+    if kind_of(choice.source) != "pubmed" or services.settings.offline:
+        return []
+    query = Pubmed(
+        choice.source.partition(":")[2], services.harvester.http, services.settings.endpoints
+    )
+    try:
+        with services.look_ups.place():
+            matches = query.count(today - FIRST_REACH, today)
+    except UnknownTermError:
+        raise
+    except SourceError:
+        return [line("PubMed is not answering, so I could not try the query yet.")]
+    if matches > MAX_MATCHES:
+        raise Refusal(
+            f"That query matched {matches:,} papers in the last 14 days, and up to "
+            f"{MAX_MATCHES:,} are allowed; narrow it with AND."
+        )
+    return [line(f"It matched {counted(matches, 'paper')} in the last 14 days.")]

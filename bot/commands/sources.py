@@ -1,17 +1,17 @@
 """sources: what a member's or a channel's digest draws on, besides the operator's sources."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from bot.catalogue.fields import fields_called, fields_of
 from bot.catalogue.source_names import choice_of, issn_in, journal_in, sources_in
-from bot.catalogue.wanted import FIRST_REACH, kind_of
+from bot.catalogue.wanted import kind_of
 from bot.commands import journals, which_digest
 from bot.commands.catalogue_status import source_lines
 from bot.commands.request import TO, Command, Option, Request, whom, whose
 from bot.commands.source_limits import (
-    MAX_MATCHES,
     MAX_PER_PLACE,
+    check_fetchable,
     check_room,
     check_switched_on,
     server_of,
@@ -19,14 +19,11 @@ from bot.commands.source_limits import (
 from bot.commands.undo import undoably
 from bot.model.errors import Refusal
 from bot.model.places import Place
-from bot.model.replies import Line, Reply, command, counted, line, say, strong
+from bot.model.replies import Line, Reply, command, line, say, strong
 from bot.store.chosen_sources import Choice
 from bot.store.conversations import Call
 from recommender.papers.text import fold, shorten
 from recommender.sources import SourceError
-from recommender.sources.biorxiv import UNFILTERED
-from recommender.sources.pubmed import Pubmed, UnknownTermError
-from recommender.sources.registry import FIRST_YEAR, can_fetch_conference
 
 _EXAMPLES = "q-bio.NC, bioRxiv neuroscience, pubmed: sleep AND memory, Nature Methods or CVPR 2026"
 
@@ -50,7 +47,7 @@ def add_source(request: Request) -> Reply:
     if not added:
         return Reply(tuple(lines))
     check_room(request, place, added)
-    notes = [note for choice in added for note in _checked(request, choice)]
+    notes = [note for choice in added for note in check_fetchable(request, choice)]
 
     def change() -> Reply:
         request.store.sources.chosen.add(place, added)
@@ -80,23 +77,13 @@ def remove_source(request: Request) -> Reply:
 
 def list_sources(request: Request) -> Reply:
     place, digest = _target(request)
-    services, chosen = request.services, request.store.sources.chosen
+    services, channel = request.services, request.caller.channel
+    is_narrowed = request.text("to") or digest
+    places = [place] if is_narrowed or not channel else [place, channel]
     lines: list[Line] = []
-
-    def section(title: str, choices: Sequence[Choice]) -> None:
-        if choices:
-            names = {choice.stored_name: choice.label for choice in choices}
-            lines.extend([line(strong(title)), *source_lines(services, request.zone, names)])
-
-    held = [c for c in chosen.at(place) if not digest or c.digest == digest]
-    if services.settings.chat_sources:
-        for name in sorted({choice.digest for choice in held}):
-            section(f"Chosen for {_titled(place, name)}", [c for c in held if c.digest == name])
-        section(f"Journals followed for {whom(place)}", chosen.followed(place))
-    for subscription in request.store.subscriptions.at(place):
-        if subscription.categories and digest in ("", subscription.name):
-            title = f"For {_titled(place, subscription.name)}, in place of everyone's new papers"
-            section(title, [choice_of(f"arxiv:{name}") for name in subscription.categories])
+    for title, choices in (part for place in places for part in _sections(request, place, digest)):
+        if names := {choice.stored_name: choice.label for choice in choices}:
+            lines += [line(strong(title)), *source_lines(services, request.zone, names)]
     defaults = [source.name for source in map(services.harvester.named, services.settings.sources)]
     names = {name: choice_of(name).label for name in defaults}
     lines += [line(strong("For every digest")), *source_lines(services, request.zone, names)]
@@ -105,7 +92,21 @@ def list_sources(request: Request) -> Reply:
     if not services.settings.chat_sources:
         return Reply((*lines, line("Choosing sources in chat is switched off.")))
     how = line(command("sources add"), f" takes up to {MAX_PER_PLACE}, such as {_EXAMPLES}.")
-    return Reply((*lines, *_channel_hint(request, place, "sources list")), footer=how)
+    return Reply(tuple(lines), footer=how)
+
+
+def _sections(request: Request, place: Place, digest: str) -> Iterator[tuple[str, list[Choice]]]:
+    """Those of one named digest, or of all the place's."""
+    chosen = request.store.sources.chosen
+    if request.services.settings.chat_sources:
+        held = chosen.at(place)
+        for name in [digest] if digest else sorted({choice.digest for choice in held}):
+            yield f"Chosen for {_titled(place, name)}", [c for c in held if c.digest == name]
+        yield f"Journals followed for {whom(place)}", chosen.followed(place)
+    for subscription in request.store.subscriptions.at(place):
+        if digest in ("", subscription.name):
+            title = f"For {which_digest.titled(subscription)}, in place of the usual new papers"
+            yield title, [choice_of(f"arxiv:{name}") for name in subscription.categories]
 
 
 def _target(request: Request) -> tuple[Place, str]:
@@ -172,40 +173,6 @@ def _journal(request: Request, place: Place, digest: str) -> list[Choice] | Repl
     return journals.ask_which(request, name, offered)
 
 
-def _checked(request: Request, choice: Choice) -> list[Line]:
-    """Refuse what could never be fetched, and say what is known of the rest."""
-    services, today = request.services, request.now.date()
-    if kind_of(choice.source) == "conference" and not can_fetch_conference(choice.source, today):
-        raise Refusal(
-            f"There is no programme of {choice.label} to fetch. They go from {FIRST_YEAR} to this "
-            "year, with ICCV in odd years and ECCV in even ones."
-        )
-    if instead := UNFILTERED.get(choice.source):
-        raise Refusal(
-            f"{choice.label} cannot be listed on its own; try ",
-            command(f"sources add {choice_of(instead).label}"),
-            ".",
-        )
-    if kind_of(choice.source) != "pubmed" or services.settings.offline:
-        return []
-    query = Pubmed(
-        choice.source.partition(":")[2], services.harvester.http, services.settings.endpoints
-    )
-    try:
-        with services.look_ups.place():
-            matches = query.count(today - FIRST_REACH, today)
-    except UnknownTermError:
-        raise
-    except SourceError:
-        return [line("PubMed is not answering, so I could not try the query yet.")]
-    if matches > MAX_MATCHES:
-        raise Refusal(
-            f"That query matched {matches:,} papers in the last 14 days, and up to "
-            f"{MAX_MATCHES:,} are allowed; narrow it with AND."
-        )
-    return [line(f"It matched {counted(matches, 'paper')} in the last 14 days.")]
-
-
 def _what_follows(
     request: Request, place: Place, digest: str, added: Sequence[Choice]
 ) -> list[Line]:
@@ -226,16 +193,10 @@ def _what_follows(
             if digests
             else line(f"There is no digest for {whom(place)} yet; ", start, " starts one.")
         )
-    return lines + _channel_hint(request, place, "sources add …")
-
-
-def _channel_hint(request: Request, place: Place, words: str) -> list[Line]:
     channel = request.caller.channel
-    if place.is_channel or request.text("to") or not channel:
-        return []
-    if not (request.store.subscriptions.at(channel) or request.store.sources.chosen.at(channel)):
-        return []
-    return [line("For this channel's: ", command(f"{words} to:channel"), ".")]
+    if channel and not (request.text("to") or digest) and request.store.subscriptions.at(channel):
+        lines.append(line("For this channel's digest, repeat it with to:channel."))
+    return lines
 
 
 def _among(text: str, held: Sequence[Choice]) -> list[Choice]:

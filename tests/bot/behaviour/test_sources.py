@@ -3,7 +3,6 @@
 import pytest
 
 from bot.commands import source_limits
-from bot.commands import sources as commands
 from tests.bot.behaviour.conftest import DRIVERS
 from tests.support.arxiv_standin import ArxivStandIn
 from tests.support.driver import cards, next_day, subjects
@@ -109,6 +108,7 @@ async def test_a_channels_first_digest_waits_for_its_source(bot, corals, clock):
     await harvest(bot.app)
     await bot.tick()
     assert subjects(*await bot.posts()) == ["coral"] * 3
+    assert "channel's digest\n• bioRxiv neuro" in (await bot.command("ben", "sources list")).text
     assert not cards(await next_day(bot, clock))
     if bot.name != "terminal":
         refused = await bot.command("ben", "sources remove", "bioRxiv neuroscience", to="channel")
@@ -116,7 +116,7 @@ async def test_a_channels_first_digest_waits_for_its_source(bot, corals, clock):
 
 
 async def test_each_named_digest_has_its_own(bot, corals):
-    await bot.command("ann", "interests add", "coral")
+    await bot.command("ann", "subscribe", "coral", to="me")
     await bot.command("ann", "subscribe", "coral", name="Reefs", to="me")
     assert "no digest called" in (await bot.command("ann", "sources add", "q-bio", name="x")).text
     await bot.command("ann", "sources add", "q-bio", name="reefs")
@@ -152,7 +152,7 @@ async def test_no_address_is_fetched(bot, publishers):
 async def test_what_cannot_be_a_source_is_refused_with_the_cause(
     bot, corals, publishers, monkeypatch
 ):
-    monkeypatch.setattr(commands, "MAX_MATCHES", 2)
+    monkeypatch.setattr(source_limits, "MAX_MATCHES", 2)
     for typed, cause in {
         "q-bio.CN": "did you mean q-bio.NC?",
         "bioRxiv neuroscence": "did you mean biorxiv:neuroscience?",
@@ -202,7 +202,8 @@ async def test_a_topic_that_is_not_covered_suggests_a_source(bot):
         "exoplanet transits": "arXiv astro-ph.EP",
         "ferroptosis": "pubmed: ferroptosis",
     }.items():
-        assert f"sources add {source}" in (await bot.command("ann", "interests add", topic)).text
+        said = (await bot.command("ann", "interests add", topic)).text
+        assert source in said.partition("sources add")[2]
     assert "sources add" not in (await bot.command("ann", "interests add", "glacier")).text
 
 
@@ -229,3 +230,16 @@ async def test_follow_asks_when_a_journal_is_also_a_subject_and_keeps_other_word
     question = await bot.command("ann", "follow", "Glacier")
     assert "ISSN 1752-0894" in question.text and "The phrase “Glacier”" in question.text
     assert not bot.app.store.sources.chosen.followed()
+
+    publishers.failing["crossref"] = 503
+    assert "kind:phrase" in (await bot.command("ann", "follow", "Nature Methods")).text
+    assert "that mention" in (await bot.command("ann", "follow", "Sleep Spindles")).text
+
+
+@everywhere
+async def test_ones_own_sources_are_not_told_to_the_channel(bot, corals):
+    await bot.command("ann", "sources add", "pubmed: coral AND survey")
+    for text in ("status", "what are my sources?"):
+        seen = await bot.ask("ann", text)
+        assert seen.private or "coral AND survey" not in seen.text
+    assert "coral AND survey" in seen.text or bot.name == "discord"

@@ -105,7 +105,8 @@ async def test_a_subscriptions_category_is_harvested_for_it_alone(app, arxiv, cl
     own = Subscription(ANN, ANN, Schedule(), clock(), 0, categories=("q-bio.PE",))
     app.store.subscriptions.save(own)
     assert await harvest(app) == set()
-    assert app.services.picker.new_papers(categories=own.categories).ids == {paper.id}
+    picker = app.services.picker
+    assert picker.arrivals(picker.scope(own)).ids == {paper.id}
 
     app.store.personal.erase(ANN)
     arxiv.announce([make_paper("coral", 1)])
