@@ -11,7 +11,7 @@ from bot.commands.request import TO, Actions, Command, Option, Request, whom
 from bot.model.errors import Refusal
 from bot.model.picks import pick
 from bot.model.places import Place
-from bot.model.replies import Button, File, Line, Reply, command, counted, line, say, strong
+from bot.model.replies import Button, File, Line, Reply, Span, command, counted, line, say, strong
 from bot.store.imports import Import
 from recommender import Paper
 from recommender.formats import UPLOAD_LIMITS, Reading, read_bytes
@@ -35,17 +35,19 @@ def import_library(request: Request) -> Reply:
     request.confide()
     if isinstance(file := request.arguments.get("file"), File):
         return _import(request, file, _place_for_file(request))
-    verb, _, rest = request.text("file").partition(" ")
-    if which := request.text("undo") or (rest if verb.lower() == "undo" else ""):
+    place, member = request.place(), request.caller.member
+    verb, _, rest = request.text("file").partition(" ")  # In a line, the colon may be left out.
+    which = request.text("undo") or ((rest or "list") if verb.lower() == "undo" else "")
+    if which.lower() == "list":
+        return _listed(request, place, [])
+    if which:
         return _undo(request, _named(request, which))
-    place, platform = request.place(), request.caller.member.platform
-    how = [line(*_HOW_TO_SEND[platform], _FORMATS)]
-    if place.is_channel and platform == "slack" and not verb:
+    how = [line(*_HOW_TO_SEND[member.platform], _FORMATS)]
+    if place.is_channel and member.platform == "slack":
         request.check_may_change(place)
-        member = request.caller.member
         request.store.scratch.replace([_awaited(member)], _FILE_AWAITED, place.key, member)
         how.append(line("The next one that you send, within ten minutes, is for this channel."))
-    return _listed(request, place, [] if verb.lower() == "undo" else how)
+    return _listed(request, place, how)
 
 
 def undo_pressed(request: Request, token: str) -> Reply:
@@ -74,7 +76,7 @@ def _awaited(member: Place) -> str:
 def _import(request: Request, file: File, place: Place) -> Reply:
     store, name = request.store, shorten(file.name, 80)
     alone = "the channel alone" if place.is_channel else "you alone"
-    way_out = (command("import" + " to:channel" * place.is_channel), " lists those to undo.")
+    way_out = (_undoing("list", place), " lists those to undo.")
     if (held := store.papers.count(place)) >= MAX_PRIVATE:
         raise Refusal(
             f"I hold {counted(held, 'paper')} for {alone}, and take no more files from ",
@@ -143,9 +145,13 @@ def _listed(request: Request, place: Place, lines: list[Line]) -> Reply:
         for number, one in enumerate(made[:_WITH_BUTTONS], 1)
     ]
     more = f"And {len(made) - _LISTED} earlier. " * (len(made) > _LISTED)
-    how = command("import undo:1" + " to:channel" * place.is_channel)
+    how = _undoing("1", place)
     footer = line(more, how, " takes one back, by its number or name.")
     return Reply(tuple(lines), footer=footer, buttons=tuple(buttons))
+
+
+def _undoing(which: str, place: Place) -> Span:
+    return command(f"import undo:{which}" + " to:channel" * place.is_channel)
 
 
 def _none(place: Place) -> Reply:
@@ -160,7 +166,7 @@ def _named(request: Request, which: str) -> Import:
     names = {"last": made[0], **{str(number): one for number, one in enumerate(made, 1)}}
     names |= {one.name.casefold(): one for one in reversed(made)}
     if which not in names:
-        listing = command("import" + " to:channel" * place.is_channel)
+        listing = _undoing("list", place)
         raise Refusal(f"There is no import “{shorten(which, 80)}”; ", listing, " lists them.")
     return names[which]
 
@@ -191,7 +197,7 @@ COMMANDS = (
         import_library,
         (
             Option("file", "Up to 10 MB and 10,000 entries", "file", positional=True),
-            Option("undo", "Take an import back: its name, its number, or last"),
+            Option("undo", "Take an import back: its name, its number or last; list shows them"),
             TO,
         ),
     ),

@@ -78,13 +78,8 @@ def key_entered(request: Request, token: str) -> Reply:
             "That question is old, or was not put to you; use ", command("zotero link"), " again."
         )
     request.confide()
-    if choice.place.is_channel and choice.place != request.caller.channel:
-        raise Refusal(
-            "That is for another channel. Use ",
-            command("zotero link"),
-            " there, or with its key option.",
-        )
-    request.check_may_change(choice.place)
+    if choice.place == request.caller.channel:  # Elsewhere, the check at the asking stands.
+        request.check_may_change(choice.place)
     if not (key := request.text("secret")):
         raise Refusal("No key was entered, so nothing is linked.")
     return _link(request, choice, key)

@@ -15,6 +15,7 @@ import httpx
 from bot.catalogue.zotero.problems import Problem
 from bot.model.clock import Clock
 from bot.store.scratch import Scratch
+from recommender.formats.library import one_line
 from recommender.formats.values import text_of
 from recommender.sources import HttpClient, SourceError
 from recommender.sources.statuses import LONGEST_RETRY_AFTER, Reply, failure_of, retry_after
@@ -113,7 +114,7 @@ class Client:
         end, total = start + len(entries), _number(reply, "total-results")
         # The link's address is not followed, since the key would go wherever it leads.
         goes_on = end < (total or 0) or re.search(r'rel="?next', reply.headers.get("link", ""))
-        names = (text_of(_object(entry.get("library")).get("name")) for entry in entries)
+        names = (_name(_object(entry.get("library"))) for entry in entries)
         following = end if entries and goes_on else None
         return Page(_by_key(entries), version, total or end, following, next(names, ""))
 
@@ -132,7 +133,7 @@ class Client:
             reply = self._send(f"{path}/collections", {"start": start, "limit": PAGE})
             entries = self._entries(reply)
             found = {key: data for key, data in _by_key(entries).items() if not data.get("deleted")}
-            names |= {key: text_of(data.get("name")) or key for key, data in found.items()}
+            names |= {key: _name(data) or key for key, data in found.items()}
             if len(entries) < PAGE:
                 break
         return names
@@ -224,6 +225,10 @@ def _by_key(entries: list[dict[str, Any]]) -> dict[str, dict[str, Any]]:
     pairs = ((entry.get("key"), _object(entry.get("data"))) for entry in entries)
     keyed = ((text_of(key or data.get("key")), data) for key, data in pairs)
     return {key: data for key, data in keyed if re.fullmatch(r"[\w-]{1,64}", key, re.ASCII)}
+
+
+def _name(fields: dict[str, Any]) -> str:
+    return one_line(text_of(fields.get("name")))
 
 
 def _number(reply: Reply, header: str) -> int | None:

@@ -68,7 +68,7 @@ class Linking:
             collection_name=read[1],
             saves_to=saves[0],
             saves_name=saves[1],
-            saves_since=old.saves_since if old and old.saves_to and is_same else self.now,
+            saves_since=old.saves_since if old and old.saves_to else self.now,
             due_at=self.now,
         )
         return replace(made, token=old.token) if old and is_same else made

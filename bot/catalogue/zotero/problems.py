@@ -5,6 +5,7 @@ from bot.model.replies import Line, command, line
 
 MAX_ITEMS = 20_000
 KEYS_PAGE = "zotero.org/settings/keys"
+UNLINKED = "That Zotero library has just been unlinked."
 
 _LINK = command("zotero link")
 SENTENCES: dict[str, Line] = {
@@ -31,7 +32,8 @@ SENTENCES: dict[str, Line] = {
     ),
     "no library": line("Zotero has no such library; check its address or id."),
     "no collection": line(
-        "The linked Zotero collection has been deleted; choose another with ", _LINK, "."
+        "A linked Zotero collection has been deleted; choose another with ",
+ *(_LINK, ", as its collection: or saves: option."),
     ),
     "too large": line(f"That Zotero library has over {MAX_ITEMS:,} items, which is my limit."),
 }

@@ -13,7 +13,7 @@ from bot.catalogue.look_ups import LookUps
 from bot.catalogue.zotero.client import Client, Paused, Service
 from bot.catalogue.zotero.encryption import KeyCipher
 from bot.catalogue.zotero.linking import Choice, Linking
-from bot.catalogue.zotero.problems import SENTENCES, Problem
+from bot.catalogue.zotero.problems import SENTENCES, UNLINKED, Problem
 from bot.catalogue.zotero.sync import Outcome, Sync
 from bot.model.clock import Clock
 from bot.model.errors import Erased, Refusal
@@ -65,7 +65,7 @@ class Zotero:
                 values = {name: getattr(library, name) for name in _RELINKED}
                 self._store.zotero.change(library, problem="", **values)
             else:
-                library = replace(library, token=secrets.token_hex(8))
+                library = replace(library, token=secrets.token_hex(8), saves_since=self._now())
                 # Not due yet, or the background would take the turn that this reply tells of.
                 self._store.zotero.link(replace(library, due_at=self._now() + self._ticks(1)))
             return library, linking.may_write(library.path), self._in_chat(library)
@@ -84,8 +84,14 @@ class Zotero:
             wait = library.due_at - self._now()
             is_due = not timedelta() < wait <= timedelta(days=1)  # Or a clock has run ahead.
             if is_due or (not library.problem and self._store.zotero.waiting(library)):
-                with suppress(Erased):
+                try:
                     self._in_background(library)
+                except (Erased, Refusal):  # It has been unlinked meanwhile.
+                    continue
+                except Exception:  # One library's surprise must not hold up those behind it.
+                    log.exception("Syncing a Zotero library failed")
+                    later = self._now() + self.interval
+                    self._store.zotero.change(library, problem=FAILING, due_at=later)
 
     def close(self) -> None:
         self._closed.set()
@@ -115,7 +121,7 @@ class Zotero:
                 return Outcome()
 
     def _in_background(self, library: Library) -> None:
-        with suppress(Refusal), self._turn(library) as current:
+        with self._turn(library) as current:
             if current is None:
                 return
             outcome = self._sync(current, _BACKGROUND_SECONDS)
@@ -135,7 +141,7 @@ class Zotero:
         ):
             current = store.zotero.of(library.place)
             if current is None or current.token != library.token:
-                raise Refusal("That Zotero library has just been unlinked.")
+                raise Refusal(UNLINKED)
             yield current if is_free else None
 
     def _sync(self, library: Library, seconds: float) -> Outcome:

@@ -9,7 +9,8 @@ from dataclasses import dataclass, field, replace
 
 from bot.catalogue.zotero.client import Client, Page
 from bot.catalogue.zotero.items import hashes_of, hashes_sought, item_of, paper_of
-from bot.catalogue.zotero.problems import MAX_ITEMS, Problem
+from bot.catalogue.zotero.problems import MAX_ITEMS, UNLINKED, Problem
+from bot.model.errors import Refusal
 from bot.store import Store
 from bot.store.zotero import AdditionState, Library, StoredItem
 from recommender import Paper
@@ -112,6 +113,8 @@ class Sync:
         items = stored.items(library) if waiting else []
         papers = self._store.papers.fetch(waiting)
         for paper in filter(None, map(papers.get, waiting)):
+            if self._client.seconds_left <= 0:
+                return
             sought = hashes_sought(paper)
             same = [i for i in items if i.paper_id == paper.id or not sought.isdisjoint(i.hashes)]
             state: AdditionState
@@ -119,16 +122,18 @@ class Sync:
                 state = "added"
             elif any(not item.trashed for item in same):
                 state = "held"
-            elif self._client.seconds_left > 0 and (t := stored.begin_addition(library, paper.id)):
-                state = self._write(paper, t)
-                items.append(StoredItem("", paper.id, sought, trashed=state != "added"))
             else:
-                return
+                # A retry would take a copy that is in the trash already for the one written now.
+                self._record([], [item.key for item in same])
+                if (state := self._write(paper)) == "added":
+                    items.append(StoredItem("", paper.id, sought, trashed=False))
             stored.end_addition(library, paper.id, state)
             self._outcome.saves.append((paper, state))
 
-    def _write(self, paper: Paper, token: str) -> AdditionState:
+    def _write(self, paper: Paper) -> AdditionState:
         library = self._library
+        if (token := self._store.zotero.begin_addition(library, paper.id)) is None:
+            raise Refusal(UNLINKED)
         result = self._client.create(library.path, item_of(paper, library.saves_to), token)
         if result == "again":
             self._store.zotero.end_addition(library, paper.id, None)
