@@ -58,10 +58,6 @@ class Ratings:
         with self._db.read() as connection:
             return _opinions(connection, where)
 
-    def saves(self, member: Place) -> list[Opinion]:
-        with self._db.read() as connection:
-            return _opinions(connection, [*standing(member), ratings.c.kind == "save"])
-
     def sample(self, place: Place) -> tuple[list[Opinion], frozenset[str]]:
         """The opinions to rank by, and every paper that is rated.
 

@@ -152,7 +152,7 @@ class Libraries:
     def is_begun(self, library: Library, paper_id: str) -> bool:
         query = select(additions.c.state).filter_by(library=library.token, paper_id=paper_id)
         with self._db.read() as connection:
-            return connection.scalar(query) == "begun"
+            return bool(connection.scalar(query) == "begun")
 
     def begin_addition(self, library: Library, paper_id: str) -> str | None:
         """The write token, which is the same for every try. None if the library is unlinked."""
@@ -180,7 +180,10 @@ class Libraries:
 
 
 def _library(row: Row[Any]) -> Library:
-    places = {"member": Place.from_key(row.member), "place": Place.from_key(row.place)}
+    places: dict[str, Any] = {
+        "member": Place.from_key(row.member),
+        "place": Place.from_key(row.place),
+    }
     return Library(**row._asdict() | places)
 
 

@@ -4,7 +4,13 @@ import asyncio
 
 import pytest
 
-from tests.support.zotero_standin import ZoteroStandIn
+from bot.catalogue.zotero.addresses import parse_address
+from bot.catalogue.zotero.linking import Choice
+from bot.model.places import Place
+from tests.support.papers import announce
+from tests.support.zotero_standin import WRITE_KEY, ZoteroStandIn
+
+ANN = Place("terminal", "", "member", "ann")
 
 
 @pytest.fixture
@@ -30,3 +36,21 @@ def liked(app, place):
     """The titles of the papers whose likes teach a place's taste."""
     ids = [r.paper_id for r in app.services.picker.profile(place).taste.ratings if r.kind == "like"]
     return {paper.title for paper in app.store.papers.fetch(ids).values()}
+
+
+async def link(app, address="", key=WRITE_KEY, **options):
+    choice = Choice(ANN, ANN, parse_address(address) if address else None, **options)
+    return (await asyncio.to_thread(app.services.zotero.link, choice, key))[0]
+
+
+async def sync(app):
+    return await asyncio.to_thread(app.services.zotero.sync, app.store.zotero.of(ANN))
+
+
+def save(app, paper):
+    announce(app, [paper])
+    app.store.ratings.rate(ANN, paper.id, "save", None)
+
+
+def titles(*papers):
+    return {paper.title for paper in papers}

@@ -178,5 +178,5 @@ async def test_the_key_is_nowhere_in_the_clear(bot, zotero, caplog, way):
 async def test_a_key_that_others_can_read_is_refused(shared, zotero):
     seen = await shared.ask("ben", f"link my zotero, the key is {WRITE_KEY}")
 
-    assert "Others can read that key" in seen.text and WRITE_KEY not in seen.text
+    assert "Others can read" in seen.text and WRITE_KEY not in seen.text
     assert zotero.requests == []

@@ -2,15 +2,10 @@ import asyncio
 
 from aiohttp import web
 
-from bot.catalogue.zotero.linking import Choice
 from bot.diagnostics.zotero import check_zotero
-from bot.model.places import Place
 from tests.support import zotero_fixtures
-from tests.support.zotero_standin import WRITE_KEY
 
 open_app, zotero = zotero_fixtures.open_app, zotero_fixtures.zotero
-
-ANN = Place("terminal", "", "member", "ann")
 
 
 async def checked(app):
@@ -21,14 +16,14 @@ async def checked(app):
 async def test_doctor_tells_whether_zotero_answers(app, zotero):
     assert await checked(app) == "ok    Zotero: It answers. Linked: 0 libraries."
 
-    await asyncio.to_thread(app.services.zotero.link, Choice(ANN, ANN), WRITE_KEY)
+    await zotero_fixtures.link(app)
     zotero.faults += [web.Response(status=503), web.Response(text="Sign in")]
     assert "FAIL  Zotero: Zotero is unavailable" in await checked(app)
     assert "other than Zotero" in await checked(app)
 
 
 async def test_doctor_notices_a_lost_secret_also_offline(app, doctor):
-    await asyncio.to_thread(app.services.zotero.link, Choice(ANN, ANN), WRITE_KEY)
+    await zotero_fixtures.link(app)
     (app.settings.home / "secret").unlink()
 
     assert "1 stored key cannot be decrypted" in (await doctor()).failure

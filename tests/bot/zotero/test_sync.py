@@ -1,54 +1,18 @@
-"""Reading and writing, through paging, pauses and faults."""
+"""Linking and reading a library, through paging, pauses and faults."""
 
-import asyncio
 from dataclasses import replace
 
 import pytest
 from aiohttp import web
 
 from bot.catalogue.zotero import sync as syncing
-from bot.catalogue.zotero.addresses import parse_address
-from bot.catalogue.zotero.linking import Choice
 from bot.model.errors import Refusal
-from bot.model.places import Place
 from bot.store.backup import back_up, restore
-from tests.support import zotero_fixtures
 from tests.support.papers import announce, make_paper, make_papers
-from tests.support.zotero_fixtures import background, liked
-from tests.support.zotero_standin import GROUP, OWL, READ_KEY, READING, USER, WRITE_KEY, item
+from tests.support.zotero_fixtures import ANN, background, liked, link, save, sync, titles
+from tests.support.zotero_standin import GROUP, OWL, READING, USER, item
 
-open_app, zotero = zotero_fixtures.open_app, zotero_fixtures.zotero
-
-ANN = Place("terminal", "", "member", "ann")
 ICE, BEE = make_paper("glacier", 1), make_paper("honeybee", 1)
-
-
-@pytest.fixture
-def database_url(each_database):
-    return each_database
-
-
-@pytest.fixture
-def library(zotero):
-    return zotero.libraries[USER]
-
-
-async def link(app, address="", key=WRITE_KEY, **options):
-    choice = Choice(ANN, ANN, parse_address(address) if address else None, **options)
-    return (await asyncio.to_thread(app.services.zotero.link, choice, key))[0]
-
-
-async def sync(app):
-    return await asyncio.to_thread(app.services.zotero.sync, app.store.zotero.of(ANN))
-
-
-def save(app, paper):
-    announce(app, [paper])
-    app.store.ratings.rate(ANN, paper.id, "save", None)
-
-
-def titles(*papers):
-    return {paper.title for paper in papers}
 
 
 async def test_only_changes_are_read_and_not_before_they_are_due(app, zotero, library, clock):
@@ -180,86 +144,6 @@ async def test_an_import_and_a_library_are_taken_back_apart_also_after_a_merge(a
     assert liked(app, ANN) == titles(BEE)
     app.store.zotero.unlink(ANN)
     assert app.store.ratings.of(ANN) == [] and app.store.papers.count(ANN) == 0
-
-
-@pytest.mark.parametrize(
-    ("held", "is_added"),
-    [
-        (item(replace(ICE, title="As it was first called")), False),
-        (item(replace(ICE, url="", abstract="")), False),
-        (item(replace(ICE, url="", abstract="", authors=("Some Namesake",))), True),
-        (item(ICE) | {"deleted": 1}, True),
-    ],
-    ids=["same id", "same title and author", "another author", "in the trash"],
-)
-async def test_a_paper_that_the_library_holds_is_not_added(app, library, held, is_added):
-    key = library.add(held)
-    before = library.items[key]
-    await link(app, collection="Reading")
-    save(app, ICE)
-    await background(app)
-
-    assert library.titles(READING) == [ICE.title] * is_added
-    assert library.items[key] == before
-
-
-@pytest.mark.parametrize("hours", [1, 13])
-@pytest.mark.parametrize("fault", ["lost", 500])
-async def test_a_retry_adds_the_paper_once(app, zotero, library, clock, fault, hours):
-    await link(app, saves=OWL)
-    zotero.write_faults.append(fault)
-    save(app, ICE)
-    await background(app)
-    clock.advance(hours=hours)
-
-    assert [state for _, state in (await sync(app)).saves] == ["added"]
-    await sync(app)
-    assert library.titles(OWL) == [ICE.title] and liked(app, ANN) == set()
-
-
-async def test_an_old_copy_in_the_trash_does_not_pass_for_a_failed_write(app, zotero, library):
-    library.add(item(ICE) | {"deleted": 1})
-    await link(app, saves=OWL)
-    save(app, ICE)
-    zotero.faults += [None, web.Response(status=500)]
-
-    assert (await sync(app)).failure
-    await sync(app)
-    assert library.titles(OWL) == [ICE.title]
-
-
-async def test_the_write_token_guards_while_a_listing_lags(app, zotero, library):
-    await link(app, saves=OWL)
-    zotero.write_faults.append("lost")
-    save(app, ICE)
-    await sync(app)
-    zotero.faults.append(web.Response(status=304))
-
-    await sync(app)
-
-    assert len(zotero.writes) == 2 and library.titles(OWL) == [ICE.title]
-
-
-async def test_a_refused_paper_holds_up_no_other(app, zotero, library):
-    await link(app, saves=OWL)
-    zotero.write_faults.append(400)
-    save(app, ICE)
-    save(app, BEE)
-
-    assert [state for _, state in (await sync(app)).saves] == ["refused", "added"]
-    assert (await sync(app)).saves == []
-
-
-async def test_saves_wait_while_the_key_may_not_write(app, zotero, library, clock):
-    await link(app, saves=OWL)
-    rights, zotero.keys[WRITE_KEY] = zotero.keys[WRITE_KEY], zotero.keys[READ_KEY]
-    save(app, ICE)
-    assert (await sync(app)).failure.code == "read only"
-
-    zotero.keys[WRITE_KEY] = rights
-    clock.advance(minutes=15)
-    await background(app)
-    assert library.titles(OWL) == [ICE.title]
 
 
 async def test_a_bare_id_never_links_a_strangers_library(app, zotero, library):
