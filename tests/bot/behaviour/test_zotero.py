@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from bot.commands.registry import COMMANDS
+from bot.commands.request import Caller
 from tests.support import zotero_fixtures
 from tests.support.driver import cards, subjects
 from tests.support.papers import make_paper
@@ -175,8 +177,13 @@ async def test_the_key_is_nowhere_in_the_clear(bot, zotero, caplog, way):
         assert WRITE_KEY.encode() not in held
 
 
-async def test_a_key_that_others_can_read_is_refused(shared, zotero):
-    seen = await shared.ask("ben", f"link my zotero, the key is {WRITE_KEY}")
+async def test_the_key_option_is_refused_where_others_read_it(app, zotero):
+    caller, replies = Caller(zotero_fixtures.ANN, overheard=True), []
 
-    assert "Others can read" in seen.text and WRITE_KEY not in seen.text
+    async def respond(reply):
+        replies.append(repr(reply))
+
+    await app.backend.chat.command(caller, COMMANDS["zotero link"], {"key": WRITE_KEY}, respond)
+
+    assert "Others can read that key" in replies[0] and WRITE_KEY not in replies[0]
     assert zotero.requests == []
