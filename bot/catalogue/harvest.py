@@ -91,6 +91,7 @@ class Harvester:
 
     def run_due(self) -> None:
         """The background job. It stands back while another process harvests."""
+        self.wanted.forget_dropped()
         if self._settings.offline:
             return
         with self._store.locks.attempt("harvest") as ours:

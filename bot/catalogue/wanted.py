@@ -79,17 +79,22 @@ class WantedSources:
         return next(found, Wanted(source.name, source, "fetch"))
 
     def settle(self) -> None:
-        """Store who asks for each source now, and forget the choices that are nobody's any more."""
+        """Store who asks for each source now."""
         sources, wanted = self._store.sources, self()
-        chosen = {choice.stored_name for choice in self.choices()}
         for name, state in sources.states(with_chosen=True).items():
             if name in wanted:
                 if state.asked_by != wanted[name].asked_by:
                     sources.reassign(name, wanted[name].asked_by)
             elif state.asked_by in ("settings", "categories"):
                 sources.reassign(name, "nobody")
-            elif state.asked_by == "chat" and name not in chosen:
-                sources.forget(name)
+
+    def forget_dropped(self) -> None:
+        """Those that were chosen in chat, and have been removed or erased since."""
+        states, wanted = self._store.sources.states(with_chosen=True), self.public()
+        chosen = {choice.stored_name for choice in self.choices()}
+        for name in states.keys() - chosen - wanted.keys():
+            if states[name].asked_by == "chat":
+                self._store.sources.forget(name)
 
 
 def kind_of(name: str) -> str:

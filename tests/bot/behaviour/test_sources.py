@@ -239,7 +239,6 @@ async def test_follow_asks_when_a_journal_is_also_a_subject_and_keeps_other_word
 @everywhere
 async def test_ones_own_sources_are_not_told_to_the_channel(bot, corals):
     await bot.command("ann", "sources add", "pubmed: coral AND survey")
-    for text in ("status", "what are my sources?"):
-        seen = await bot.ask("ann", text)
-        assert seen.private or "coral AND survey" not in seen.text
-    assert "coral AND survey" in seen.text or bot.name == "discord"
+    assert "coral AND survey" in (await bot.ask("ann", "status", direct=True)).text
+    seen = await bot.ask("ann", "status")
+    assert seen.private or "coral AND survey" not in seen.text

@@ -77,7 +77,7 @@ class TestOnEachDatabase:
         assert new_for(app, None) == set()
 
     async def test_a_query_shows_nowhere_and_goes_with_its_owner(
-        self, app, publishers, caplog, clock
+        self, app, reopen, publishers, caplog
     ):
         publishers.pubmed += papers_on("coral")
         choose(app, ANN, "pubmed:coral AND syphilis")
@@ -91,7 +91,7 @@ class TestOnEachDatabase:
         assert list(app.store.sources.states()) == ["arxiv:cs.LG"]
         assert "syphilis" in str(app.store.personal.export(ANN)["sources"])
         app.store.personal.erase(ANN)
-        await harvest(app)
+        await harvest(reopen(offline=True))
         assert list(app.store.sources.states(with_chosen=True)) == ["arxiv:cs.LG"]
 
 
