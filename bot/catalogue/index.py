@@ -176,7 +176,7 @@ class LiveIndex:
         if have.removals != target.removals and (
             papers.count() != len(engine) or papers.version() != target
         ):
-            engine.remove(gone := set(engine.ids()).difference(papers.each_id()))
+            engine.remove(gone := set(engine.ids()).difference(papers.unordered_ids()))
         return bool(first or gone)
 
     def _holds(self, wanted: Version) -> bool:

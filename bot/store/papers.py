@@ -135,12 +135,11 @@ class Papers:
         with self._db.read() as connection:
             return list(connection.scalars(query))
 
-    def each_id(self) -> Iterator[str]:
-        """The whole catalogue in no order, without holding it in memory."""
-        query = select(papers.c.id).where(PUBLIC).execution_options(yield_per=10_000)
+    def unordered_ids(self) -> list[str]:
+        """The whole catalogue. Ids hold no spaces, and one text is read faster than many rows."""
+        query = select(func.aggregate_strings(papers.c.id, " ")).where(PUBLIC)
         with self._db.read() as connection:
-            for part in connection.scalars(query).partitions():
-                yield from part
+            return (connection.scalar(query) or "").split()
 
     def ids_at_conference(self, slug: str | None = None) -> list[str]:
         """The papers of one conference, or of any."""

@@ -36,7 +36,7 @@ papers = Table(
     Index(None, "owner", "title", "id"),
     Index(None, "owner", "conference", "id"),
     Index(None, "announced", "id"),
-    Index(None, "pinned", "added_at"),
+    Index(None, "added_at", "pinned"),
 )
 
 paper_keys = Table(

@@ -41,7 +41,7 @@ def test_the_hourly_upkeep_reads_the_authors_once(app, monkeypatch):
 def test_all_ids_are_read_only_when_an_indexed_paper_has_gone(app, monkeypatch):
     index, later = app.services.index, app.clock() + timedelta(days=1)
     index.refresh()
-    readings = record_calls(monkeypatch, Papers, "each_id")
+    readings = record_calls(monkeypatch, Papers, "unordered_ids")
     app.store.intake.add(make_papers(2))
     assert app.store.intake.prune(later)
     app.store.intake.add(CORALS[:1])
