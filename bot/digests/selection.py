@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from bot.catalogue.picker import Picker, Profile
 from recommender import Hit
-from recommender.ranking import Pool, Topic
+from recommender.ranking import Pool
 
 
 def select_papers(
@@ -14,23 +14,24 @@ def select_papers(
     size: int,
     arrivals: Pool,
     taken: Set[str],
-    upvotes: Mapping[str, int] | None = None,
-    conference: Pool | None = None,
+    upvotes: Mapping[str, int],
+    conference: Pool,
 ) -> tuple[list[Hit], list[Hit]]:
     """New papers and conference papers, at most ``size`` together.
 
     A topic with nothing new keeps its share of the places, and fills it from the conferences.
     ``upvotes`` break ties among the relevant new papers.
     """
-    if conference is None:
-        conference = picker.conference_papers().pool
-    attentive = replace(profile, taste=replace(profile.taste, upvotes=upvotes or {}))
+    attentive = replace(profile, taste=replace(profile.taste, upvotes=upvotes))
     new = picker.best(attentive, size, arrivals, taken)
     taken = taken | {hit.paper.id for hit in new}
     top_ups: list[Hit] = []
-    if new and (starved := _with_nothing_new(picker, profile, new, size, arrivals, taken)):
+    if new and (
+        spare := _for_topics_with_nothing_new(
+            picker, profile, new, size, arrivals, conference, taken
+        )
+    ):
         served = len({hit.interest for hit in new})
-        spare = picker.best(profile.on(starved), size, conference, taken)
         waiting = len({hit.interest for hit in spare})
         top_ups = spare[: min(max(1, size * waiting // (served + waiting)), size - served)]
         new = new[: size - len(top_ups)]
@@ -40,12 +41,23 @@ def select_papers(
     return new, top_ups
 
 
-def _with_nothing_new(
-    picker: Picker, profile: Profile, new: list[Hit], size: int, arrivals: Pool, taken: Set[str]
-) -> list[Topic]:
+def _for_topics_with_nothing_new(
+    picker: Picker,
+    profile: Profile,
+    new: list[Hit],
+    size: int,
+    arrivals: Pool,
+    conference: Pool,
+    taken: Set[str],
+) -> list[Hit]:
     served = {hit.interest for hit in new}
     unserved = [topic for topic in profile.taste.topics if topic.name not in served]
-    if unserved and len(new) == size:  # They may only have lacked a place.
-        waiting = picker.best(profile.on(unserved), len(unserved), arrivals, taken)
-        served |= {hit.interest for hit in waiting}
-    return [topic for topic in unserved if topic.name not in served]
+    spare = picker.best(profile.on(unserved), size, conference, taken) if unserved else []
+    if not spare or len(new) < size:
+        return spare
+    # They may only have lacked a place.
+    waiting = picker.best(profile.on(unserved), len(unserved), arrivals, taken)
+    starved = [topic for topic in unserved if topic.name not in {hit.interest for hit in waiting}]
+    if starved == unserved:
+        return spare
+    return picker.best(profile.on(starved), size, conference, taken) if starved else []

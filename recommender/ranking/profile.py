@@ -47,9 +47,10 @@ class Space:
         self._mean = catalogue_mean(index, tfidf.frequency)
         occurring, features = index.spectrum
         self._squares = features * catalogue_mean(index, occurring) ** 2
-        self._kernel = (tfidf.matrix @ tfidf.matrix.T).toarray() * np.outer(
-            tfidf.scale, tfidf.scale
-        )
+        self._by_feature = tfidf.matrix.T
+        self._discounts: dict[float, tuple[np.ndarray, np.ndarray]] = {}
+        products = (tfidf.matrix @ self._by_feature).toarray()
+        self._kernel = products * np.outer(tfidf.scale, tfidf.scale)
         usual = tfidf.matrix @ self._mean * tfidf.scale
         self._centred = self._kernel - usual - usual[:, None] + self._squares.sum()
         typical = usual / np.maximum(tfidf.scale**2 * self._squares.sum(), 1e-9)
@@ -57,25 +58,24 @@ class Space:
 
     def likeness(self, some: np.ndarray) -> np.ndarray:
         """Between those examples: their products, once the mean paper is taken from each."""
-        centred, plain = (table[np.ix_(some, some)] for table in (self._centred, self._kernel))
+        centred, plain = (table[some][:, some] for table in (self._centred, self._kernel))
         is_small = len(self._index) < 4 * SMALL_CATALOGUE  # There, all plain products run high.
         return np.asarray(centred if is_small else np.maximum(centred, plain - ONE_FIELD))
 
     def fit(self, likes: np.ndarray, dislikes: np.ndarray) -> Profile:
-        index, examples, tfidf = self._index, self._examples, self.tfidf
+        examples, tfidf = self._examples, self.tfidf
         some, liked = np.concatenate([likes, dislikes]), examples.weights[likes]
         ratio = float(examples.weights[dislikes].sum() / liked.sum())
         weights = np.concatenate([liked, examples.weights[dislikes] / max(1, ratio)])
         targets = np.repeat([1.0, 0.0], [len(likes), len(dislikes)])
         loads = np.zeros(len(examples.ratings), np.float32)
-        loads[some] = _ridge(self._kernel[np.ix_(some, some)], targets, weights)
+        loads[some] = _ridge(self._kernel[some][:, some], targets, weights)
         loads /= np.sqrt(max(loads @ self._centred @ loads, 1e-9))
 
         contrast = max(0, 1 - ratio)
         others = -float(loads.sum()) * contrast
-        discount = _discount(index, tfidf.frequency, contrast)
-        own = (loads * tfidf.scale) @ tfidf.matrix * discount
-        squares = self._squares @ _discount(index, index.spectrum[0], contrast)
+        discount, squares = self._discounted(contrast)
+        own = self._by_feature @ (loads * tfidf.scale) * discount
         usual = float(own @ self._mean + others * squares)
         meaning = None
         if examples.meanings is not None and examples.meanings[likes].any():
@@ -84,6 +84,14 @@ class Space:
         words = own + others * self._mean * discount
         weight, familiar = float(liked.sum()), min(1, float(self._familiarity[likes].mean()))
         return Profile(likes, weight, contrast, words, others, usual, familiar, meaning)
+
+    def _discounted(self, contrast: float) -> tuple[np.ndarray, np.ndarray]:
+        """Each feature's discount, and the mean paper's squared length with discounts."""
+        if contrast not in self._discounts:
+            index = self._index
+            squares = self._squares @ _discount(index, index.spectrum[0], contrast)
+            self._discounts[contrast] = _discount(index, self.tfidf.frequency, contrast), squares
+        return self._discounts[contrast]
 
 
 def contrast_weights(index: Index, frequency: np.ndarray, contrast: float) -> np.ndarray:
@@ -95,10 +103,5 @@ def _discount(index: Index, frequency: np.ndarray, contrast: float) -> np.ndarra
 
 
 def _ridge(kernel: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """The dual coefficients."""
-    from sklearn import config_context
-    from sklearn.kernel_ridge import KernelRidge
-
-    with config_context(assume_finite=True, skip_parameter_validation=True):
-        model = KernelRidge(alpha=RIDGE, kernel="precomputed")
-        return np.asarray(model.fit(kernel.astype(float), targets, weights).dual_coef_)
+    """The dual coefficients of weighted kernel ridge regression."""
+    return np.asarray(np.linalg.solve(kernel + np.diag(RIDGE / weights), targets))

@@ -51,6 +51,18 @@ class Shortlist:
         """Papers by examples."""
         return self.tfidf.cosines(slice(len(self.rows)), slice(len(self.rows), None))
 
+    @cached_property
+    def by_liked_authors(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The examples' authors, how many papers each has, and a table of papers by authors."""
+        keys = np.unique(self.interests.examples.authors.values)
+        which, rows = self.view.index.find("authors", keys)
+        table = np.zeros((len(self.rows), len(keys)), np.float32)
+        here = np.isin(rows, self.rows)
+        order = self.rows.argsort()
+        at = order[self.rows.searchsorted(rows[here], sorter=order)]
+        np.add.at(table, (at, which[here]), 1)
+        return keys, np.bincount(which, minlength=len(keys)), table
+
     def word_weights(self, profile: Profile) -> np.ndarray:
         """The profile's weight for each of ``tfidf``'s features."""
         index, contrast = self.view.index, profile.contrast
@@ -192,10 +204,7 @@ def _by_one_word(papers: Shortlist, learned: Learned, logit: np.ndarray) -> np.n
 
 def _shared_authors(papers: Shortlist, likes: np.ndarray) -> np.ndarray:
     """For each paper, the sum over its authors of the share of their papers that is liked."""
-    index, authors = papers.view.index, papers.interests.examples.authors
-    keys, liked = np.unique(np.concatenate([authors[at] for at in likes]), return_counts=True)
-    which, rows = index.find("authors", keys)
-    shares = liked / np.maximum(np.bincount(which, minlength=len(keys)), liked + 1)
-    totals = np.zeros(len(index.ids), np.float32)
-    np.add.at(totals, rows, shares[which].astype(np.float32))
-    return totals.take(papers.rows)
+    authors, (keys, written, table) = papers.interests.examples.authors, papers.by_liked_authors
+    theirs = keys.searchsorted(np.concatenate([authors[at] for at in likes]))
+    liked = np.bincount(theirs, minlength=len(keys))
+    return np.asarray(table @ (liked / np.maximum(written, liked + 1)).astype(np.float32))
