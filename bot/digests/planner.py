@@ -56,7 +56,7 @@ class Planner:
         """Plan all that is due where this process can post. One failure holds up no other."""
         if self._store.clock_jumps.recover():
             log.warning("The clock had run ahead; what it put off is due at its usual time again.")
-        subscriptions = self._store.subscriptions.due()
+        subscriptions = sorted(self._store.subscriptions.due(), key=_urgency)
         # Asked before the refresh, so that a harvest which has ended is indexed in full.
         subscriptions = [s for s in subscriptions if not self._awaits_harvest(s)]
         self._index.refresh()
@@ -64,14 +64,26 @@ class Planner:
             with _contained(ballot.place):
                 if serves(ballot.place):
                     self._store.ballots.close(ballot, ballots.closed)
-        # A place's digests are recorded one after another, so that each sees what the last took.
-        for due in _one_per_place(subscriptions):
-            for batch in _batches(due):
-                self._plan_all([s for s in batch if serves(s.place)])
+        self._plan_in_order(subscriptions, serves)
         for top in self._store.subscriptions.weekly():
             with _contained(top.place):
                 if serves(top.place):
                     self._plan_weekly(top)
+
+    def backlog(self, serves: Callable[[Place], bool]) -> list[Place]:
+        """Where scheduled digests are due and not ranked ahead, in the order of ``run_due``."""
+        due = sorted(self._store.subscriptions.due(), key=_urgency)
+        behind = (s.place for s in due if not s.awaits_first and self._ranker.is_behind(s))
+        return list(filter(serves, dict.fromkeys(behind)))
+
+    def help_with(self, places: Sequence[Place], serves: Callable[[Place], bool]) -> None:
+        """Plan part of another process's ``backlog``, in the order given."""
+        self._index.refresh()
+        order = {place: number for number, place in enumerate(places)}
+        due = [
+            s for s in self._store.subscriptions.due() if s.place in order and not s.awaits_first
+        ]
+        self._plan_in_order(sorted(due, key=lambda s: (order[s.place], _urgency(s))), serves)
 
     def plan(self, place: Place) -> None:
         """Record the place's digests that are due.
@@ -106,6 +118,12 @@ class Planner:
 
     def _awaits_harvest(self, digest: Subscription) -> bool:
         return digest.awaits_first and self._harvester.is_filling(self._picker.scope(digest).own)
+
+    def _plan_in_order(self, due: Sequence[Subscription], serves: Callable[[Place], bool]) -> None:
+        # A place's digests are recorded one after another, so that each sees what the last took.
+        for turn in _one_per_place(due):
+            for batch in _batches(turn):
+                self._plan_all([s for s in batch if serves(s.place)])
 
     def _plan_all(self, wanted: Sequence[Subscription]) -> None:
         keys, places = {s.key for s in wanted}, [s.place for s in wanted]
@@ -172,10 +190,15 @@ def _batches(subscriptions: Sequence[Subscription]) -> Iterator[Sequence[Subscri
         yield subscriptions[start : start + _RECORDED_TOGETHER]
 
 
-def _one_per_place(subscriptions: list[Subscription]) -> list[list[Subscription]]:
-    """Each place's first, then each place's second, and so on. Those with own topics go first."""
+def _urgency(digest: Subscription) -> tuple[datetime, bool, tuple[str, str]]:
+    """Of those due together, digests with topics of their own choose first."""
+    return digest.due_at, not digest.topics, digest.key
+
+
+def _one_per_place(subscriptions: Sequence[Subscription]) -> list[list[Subscription]]:
+    """Each place's first, then each place's second, and so on."""
     by_place: dict[Place, list[Subscription]] = {}
-    for subscription in sorted(subscriptions, key=lambda s: (s.due_at, not s.topics)):
+    for subscription in subscriptions:
         by_place.setdefault(subscription.place, []).append(subscription)
     return [list(filter(None, turn)) for turn in zip_longest(*by_place.values())]
 
