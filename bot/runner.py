@@ -15,6 +15,7 @@ from apscheduler.schedulers.base import STATE_RUNNING
 from threadpoolctl import threadpool_limits
 
 from bot.app import App
+from bot.backlog import extra_planners
 from bot.diagnostics.health import health_endpoints
 from bot.digests import citation_alerts
 from bot.model.errors import PlatformError
@@ -132,7 +133,8 @@ async def _plan(app: App, harvested: asyncio.Event) -> None:
         async with asyncio.timeout(_HARVEST_PATIENCE):
             await harvested.wait()
     harvested.set()
-    await app.backend.tick()
+    async with extra_planners(app):
+        await app.backend.tick()
 
 
 async def _harvest(app: App, harvested: asyncio.Event) -> None:

@@ -25,7 +25,7 @@ _PRELOADED = [
     "bot.platforms.slack.client",
     "sqlalchemy.dialects.postgresql.psycopg",
     "psycopg",
-    "sklearn.kernel_ridge",
+    "sklearn.feature_extraction.text",
 ]
 
 
