@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
+from contextvars import copy_context
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import lru_cache
@@ -85,9 +86,10 @@ class Outside:
                 Inquiry(self._services[name], self.store, self._http, server, deadline)
                 for name in of
             )
-            for name, answer in {
-                i.service.name: threads.submit(question, i) for i in inquiries
-            }.items():
+            asked = {
+                i.service.name: threads.submit(copy_context().run, question, i) for i in inquiries
+            }
+            for name, answer in asked.items():
                 try:
                     answers.given[name] = answer.result()
                 except SourceError as error:

@@ -168,10 +168,10 @@ async def test_a_paper_is_one_record_and_a_source_makes_it_the_catalogues(online
 
 
 async def test_several_papers_of_one_title_or_a_single_word_are_asked_about(bot, world):
-    for number, title in enumerate(["Tides of the World", "Tides of the World", "Tides"], 20):
+    for number, title in enumerate(["Tides of the World", "Tides of the World", "Siltation"], 20):
         world.add(older(number, title, year=1980 + number))
     assert "give the link of one" in (await bot.command("ann", "like", "Tides of the World")).text
-    assert "nothing is rated" in (await bot.command("ann", "like", "Tides")).text
+    assert "nothing is rated" in (await bot.command("ann", "like", "Siltation")).text
     assert (await bot.command("ann", "saved", show="liked")).titles == []
 
 
