@@ -79,7 +79,7 @@ def count(home: Path, query: str) -> int:
 
 async def measure(checkout: Path, home: Path, options: argparse.Namespace) -> Result:
     samples = [SimpleNamespace(**p) for p in json.loads((home / "samples.json").read_text())]
-    done = "SELECT count(*) FROM subscriptions WHERE served IS NOT NULL"
+    done = "SELECT count(*) FROM subscriptions WHERE outcome != ''"
     async with DiscordStandIn(FakeClock()) as discord:
         channels, log = add_channels(discord), home / "bot.log"
         discord.now = SharedClock(load.DUE)

@@ -56,9 +56,7 @@ class Planner:
         """Plan all that is due where this process can post. One failure holds up no other."""
         if self._store.clock_jumps.recover():
             log.warning("The clock had run ahead; what it put off is due at its usual time again.")
-        subscriptions = sorted(self._store.subscriptions.due(), key=_urgency)
-        # Asked before the refresh, so that a harvest which has ended is indexed in full.
-        subscriptions = [s for s in subscriptions if not self._awaits_harvest(s)]
+        subscriptions = self._ready()
         self._index.refresh()
         for ballot in self._store.ballots.due():
             with _contained(ballot.place):
@@ -71,19 +69,16 @@ class Planner:
                     self._plan_weekly(top)
 
     def backlog(self, serves: Callable[[Place], bool]) -> list[Place]:
-        """Where scheduled digests are due and not ranked ahead, in the order of ``run_due``."""
-        due = sorted(self._store.subscriptions.due(), key=_urgency)
-        behind = (s.place for s in due if not s.awaits_first and self._ranker.is_behind(s))
+        """Where digests are due and not ranked ahead, in the order of ``run_due``."""
+        behind = (s.place for s in self._ready() if self._ranker.is_behind(s))
         return list(filter(serves, dict.fromkeys(behind)))
 
     def help_with(self, places: Sequence[Place], serves: Callable[[Place], bool]) -> None:
         """Plan part of another process's ``backlog``, in the order given."""
-        self._index.refresh()
         order = {place: number for number, place in enumerate(places)}
-        due = [
-            s for s in self._store.subscriptions.due() if s.place in order and not s.awaits_first
-        ]
-        self._plan_in_order(sorted(due, key=lambda s: (order[s.place], _urgency(s))), serves)
+        due = [s for s in self._ready() if s.place in order]
+        self._index.refresh()
+        self._plan_in_order(sorted(due, key=lambda s: order[s.place]), serves)
 
     def plan(self, place: Place) -> None:
         """Record the place's digests that are due.
@@ -115,6 +110,18 @@ class Planner:
 
     def candidates(self, subscription: Subscription) -> Candidates:
         return self._ranker.candidates([subscription])[0]
+
+    def _ready(self) -> list[Subscription]:
+        """Those that are due and wait for no harvest.
+
+        Ask before refreshing the index, so that a harvest which has ended is indexed in full.
+        """
+        due = sorted(self._store.subscriptions.due(), key=_urgency)
+        if any(s.awaits_first for s in due) and self._harvester.is_filling(
+            self._harvester.wanted()
+        ):
+            return [s for s in due if not self._awaits_harvest(s)]
+        return due
 
     def _awaits_harvest(self, digest: Subscription) -> bool:
         return digest.awaits_first and self._harvester.is_filling(self._picker.scope(digest).own)

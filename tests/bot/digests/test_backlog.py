@@ -25,7 +25,7 @@ def bot(app, sender):
 
 def two_digests(bot, place):
     for name in ("one", "two"):
-        subscribe(bot, place, name=name, topics=("coral",), outcome="Set up.")
+        subscribe(bot, place, name=name, topics=("coral",))
     return place
 
 
