@@ -32,15 +32,20 @@ class Tfidf:
 
 
 def weigh(index: Index, texts: Texts) -> Tfidf:
-    from scipy import sparse  # It takes a while, which a search or a restart should not wait for.
+    # Imported here: they take a second, which a search or a restart should not wait for.
+    from scipy import sparse
+    from sklearn import config_context
+    from sklearn.feature_extraction.text import TfidfTransformer
 
     counts = count(texts)
-    frequency = index.frequency(counts.features)
-    weights = (1 + np.log(counts.counts)) * idf(index, frequency).repeat(counts.document_frequency)
-    norms = np.sqrt(np.bincount(counts.rows, weights**2, len(texts)))
-    weights /= norms.astype(np.float32).take(counts.rows)
     shape = (len(texts), len(counts.features))
-    matrix = sparse.csc_array((weights, counts.rows, counts.bounds), shape=shape).tocsr()
+    matrix = sparse.csc_array((counts.counts, counts.rows, counts.bounds), shape=shape).tocsr()
+    frequency = index.frequency(counts.features)
+    if matrix.nnz:
+        transformer = TfidfTransformer(sublinear_tf=True)
+        transformer.idf_ = idf(index, frequency)
+        with config_context(assume_finite=True, skip_parameter_validation=True):
+            matrix = sparse.csr_array(transformer.transform(matrix, copy=False))
     lengths = index.relative_lengths(texts).astype(np.float32)
     return Tfidf(texts, matrix, np.sqrt(2 * lengths / (1 + lengths)), counts.features, frequency)
 

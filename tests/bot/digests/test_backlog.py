@@ -33,7 +33,9 @@ def papers(sender, place):
     return [card.paper for card in sender.cards(place)]
 
 
-async def test_another_process_plans_a_backlog_and_nothing_is_doubled(bot, sender, monkeypatch):
+async def test_another_process_plans_a_backlog_and_nothing_is_doubled(
+    bot, sender, clock, monkeypatch
+):
     monkeypatch.setattr(backlog, "PLACES_PER_PROCESS", 3)
     monkeypatch.setattr(backlog, "spare_cores", lambda: 1)
     places = [two_digests(bot, channel(number)) for number in range(2)]
@@ -44,6 +46,7 @@ async def test_another_process_plans_a_backlog_and_nothing_is_doubled(bot, sende
     async with backlog.extra_planners(bot) as processes:
         assert [await process.wait() for process in processes] == [0]
     assert len(bot.store.outbox.open_posts()) == 6
+    clock.advance(hours=0.5)  # The other process's clock has not stood still.
 
     await tick(bot)
     for place in places:
