@@ -128,11 +128,12 @@ def _share_of(query: Query, examples: Examples) -> np.ndarray:
 
 def _subjects(examples: Examples, space: Space, likes: np.ndarray) -> list[np.ndarray]:
     """Groups of likes that have no more in common than any two papers, by average linkage."""
+    likeness = space.likeness(likes)[~np.tri(len(likes), dtype=bool)]
+    if (likeness >= SEPARATE_SUBJECTS).all():
+        return [likes]
     from scipy.cluster.hierarchy import fcluster, linkage
 
-    if len(likes) == 1:
-        return [likes]
-    distances = 2 - space.likeness(likes)[np.triu_indices(len(likes), 1)]
+    distances = 2 - likeness
     tree = linkage(distances.clip(0), "average")
     labels = fcluster(tree, 2 - SEPARATE_SUBJECTS, "distance")
     groups = [likes[labels == label] for label in dict.fromkeys(labels.tolist())]
