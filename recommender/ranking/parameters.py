@@ -124,6 +124,7 @@ OUTSKIRTS = FLOOR / 4
 """From here on a paper touches an interest. Policy."""
 SAME_ABSTRACT, SAME_TITLE, TITLE_WORDS = 0.7, 0.95, 20
 """The cosine from which two papers are versions of one: the second if either has fewer words."""
-ATTENTION, MANY_UPVOTES = 0.5, 100
+ATTENTION, MANY_UPVOTES = 1.0, 100
 """In the order of relevant papers, upvotes raise the odds by up to this share, with their
-logarithm and no further from the second on. Tried, up to a limit that is policy."""
+logarithm and no further from the second on. The first was tried, up to this limit; the second is
+policy."""
