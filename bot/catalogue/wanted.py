@@ -75,7 +75,7 @@ class WantedSources:
 
     def by_hand(self, source: Source) -> Wanted:
         """What the operator fetches feeds every digest, unless it is someone's own source."""
-        found = (wanted for wanted in self().values() if wanted.source is source)
+        found = (wanted for wanted in self().values() if wanted.source.name == source.name)
         return next(found, Wanted(source.name, source, "fetch"))
 
     def settle(self) -> None:

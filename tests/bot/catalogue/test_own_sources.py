@@ -1,5 +1,6 @@
 """Whose digests a paper feeds, what others learn of a source, and whose turn it is."""
 
+import asyncio
 import logging
 from dataclasses import replace
 
@@ -128,6 +129,19 @@ async def test_a_preprint_does_not_top_up_others_through_one_members_conference(
 
     assert ids <= picker.top_ups(picker.supply.scope(ANN)).ids
     assert len(others := picker.top_ups(picker.supply.scope(BEN)).ids) == 33 and not ids & others
+
+
+async def test_what_the_operator_fetches_by_hand_is_shared_unless_it_is_someones_own(app, arxiv):
+    own = arxiv.announce(papers_on("coral", categories=("q-bio.NC",)))
+    shared = arxiv.announce(papers_on("glacier", categories=("cs.RO",)))
+    choose(app, ANN, "arxiv:q-bio.NC")
+    harvester = app.services.harvester
+    sources = [harvester.named(name) for name in ("arxiv:Q-BIO.nc", "arxiv:cs.RO")]
+    results = await asyncio.to_thread(list, harvester.fetch(sources, lambda _: None))
+    app.services.index.refresh()
+
+    assert [result.name for result in results] == ["A source chosen in chat (arxiv)", "arxiv:cs.RO"]
+    assert (new_for(app, BEN), new_for(app, ANN)) == (titles(shared), titles(own + shared))
 
 
 async def test_a_source_that_lists_too_much_is_stopped(app, publishers, monkeypatch):
