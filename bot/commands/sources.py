@@ -84,6 +84,8 @@ def list_sources(request: Request) -> Reply:
     for title, choices in (part for place in places for part in _sections(request, place, digest)):
         if names := {choice.stored_name: choice.label for choice in choices}:
             lines += [line(strong(title)), *source_lines(services, request.zone, names)]
+    if not lines and services.settings.chat_sources:
+        lines.append(line(f"No source has been chosen for {_titled(place, digest)}."))
     defaults = [source.name for source in map(services.harvester.named, services.settings.sources)]
     names = {name: choice_of(name).label for name in defaults}
     lines += [line(strong("For every digest")), *source_lines(services, request.zone, names)]
