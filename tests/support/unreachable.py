@@ -1,11 +1,11 @@
 """Where the services are that a test does not stand in for."""
 
 import socket
+from dataclasses import fields
 from functools import cache
 
 from bot.settings import variable
-
-_SERVICES = ("acl_anthology", "huggingface", "openalex", "orcid", "semantic_scholar", "zotero")
+from recommender.sources import Endpoints
 
 
 @cache
@@ -18,7 +18,7 @@ def _refusing():
 
 def unreachable_settings():
     address = f"http://127.0.0.1:{_refusing().getsockname()[1]}"
-    return {f"{service}_url": address for service in _SERVICES}
+    return {f"{service.name}_url": address for service in fields(Endpoints) if service.default}
 
 
 def unreachable_variables():
