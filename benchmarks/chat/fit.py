@@ -29,7 +29,10 @@ from bot.chat.words import Word, tidy, words_of
 EXAMPLES = Path(__file__).parent / "examples"
 WEIGHTS = Path(bot.chat.__file__).parent / "weights.npz"
 MARKS = {"{": SUBJECT, "<": AUTHOR, "~": UNWANTED}
-TAGGED_ACTS = ("search", "refine", "similar", "subscribe", "follow", "unfollow", "mute", "unmute")
+TAGGED_ACTS = (
+    *("search", "refine", "similar", "subscribe", "follow", "unfollow", "mute", "unmute"),
+    *("saved", "liked", "sent", "shared", "trending", "citations", "references"),
+)
 SPAN = re.compile(r"(\{.*?\}|<.*?>|~.*?~)")
 VARIATIONS = 2
 SMALLEST_WEIGHT = 0.03

@@ -33,6 +33,10 @@ AFTER: dict[str, dict[str, Any]] = {
     "card": {"has_paper": True, "under_card": True},
     "question": {"has_question": True},
 }
+WITH_SUBJECT = (
+    *("search", "refine", "similar", "subscribe", "follow", "unfollow", "mute", "unmute"),
+    *("saved", "shared", "trending"),
+)
 
 
 def stems(text: str) -> set[str]:
@@ -59,8 +63,13 @@ def faults(label: dict[str, Any], intent: Intent) -> list[str]:
         "numbers": set(intent.numbers)
         in (numbers if "numbers" not in label else [set(label["numbers"])])
     }
-    if act in ("search", "refine", "similar", "subscribe", "follow", "unfollow", "mute", "unmute"):
+    if act in WITH_SUBJECT:
         right["subject"] = has_subject(label, query)
+    if act == "saved":
+        right["period"] = bool(query.since or query.until) == label.get("recent", False)
+    wanted = label.get("options", {}) | {k: label[k] for k in ("prefer", "named") if k in label}
+    given = {**options, "prefer": query.prefer, "named": intent.named}
+    right |= {name: given.get(name, "").lower() == said.lower() for name, said in wanted.items()}
     if act in ("search", "refine"):
         # Neither is a venue of its own: the catalogue is searched whatever a paper's source.
         venue = label.get("venue", "").lower().replace("arxiv", "").replace("pubmed", "")
@@ -127,6 +136,7 @@ def main() -> None:
         context = replace(
             catalogue_context(app.services),
             today=TODAY,
+            digests=("robotics",),
             is_title=lambda text: bool(resolver.named(text, None)),
         )
         for path in given.files:

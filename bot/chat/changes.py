@@ -4,18 +4,19 @@ import re
 from typing import cast
 
 from bot.chat.intents import Context, Intent
-from bot.commands import rules, subscribing
+from bot.commands import digest_options, rules
 from bot.commands.arguments import checked
 from bot.commands.interests import interests_named, topics_in
 from bot.commands.proposals import propose
 from bot.commands.registry import COMMANDS
 from bot.commands.request import Request, whom, whose
-from bot.commands.which_digest import meant, own_subscription
+from bot.commands.which_digest import MAX_NAME, meant, name_given, own_subscription, titled
 from bot.model.errors import Refusal
 from bot.model.places import Place
 from bot.model.replies import Line, Reply, command, counted, line, strong
 from bot.store.conversations import Call
 from bot.store.interests import Action
+from bot.store.watches import WATCHED_KINDS
 from recommender.papers.text import shorten
 
 
@@ -24,15 +25,18 @@ def subscribe(request: Request, intent: Intent, context: Context) -> Reply:
     if query.authors and not query.text:
         return rule(request, Intent("follow", query, options={"kind": "author"}), context)
     replaces = options.pop("replace", "")
-    if "to" not in options:
-        own = request.store.subscriptions.get(request.caller.member)
-        other = None if query.text or own else meant(request)
-        options["to"] = _to(other.place) if other else "me"
-    place = _prepared(request, "subscribe", options)
-    old, wanted = request.store.subscriptions.get(place), subscribing.as_changed(request, place)
+    if options.pop("further", "") and query.text:
+        options.setdefault("name", shorten(query.text.replace('"', ""), MAX_NAME))
+    options["to"] = to_of(request, options, is_new=bool(query.text))
+    if int(options.get("count", 0)) > digest_options.MAX_SIZE:
+        options["layout"] = "thread"
+    place = prepared(request, "subscribe", options)
+    wanted = digest_options.as_changed(request, place)
+    old = request.store.subscriptions.get(place, wanted.name)
     if old and not place.is_channel:
         request.confide()
-    had = [topic.text for topic in request.store.interests.topics(place, only_subscribed=True)]
+    unnamed = request.store.interests.topics(place, only_subscribed=True)
+    had = list(wanted.topics) if wanted.name else [topic.text for topic in unnamed]
     new = [topic.text for topic in topics_in(_listed(query.text, context))]
     topics = list(dict.fromkeys(new if new and replaces else [*had, *new]))
     if new:
@@ -41,61 +45,84 @@ def subscribe(request: Request, intent: Intent, context: Context) -> Reply:
     on = (" on ", strong(shorten(", ".join(topics), 300))) if topics else ()
     verb = "post here" if place.is_channel else "send you"
     size = counted(wanted.size, "paper")
-    lines = [line(f"{'From now on ' * bool(old)}I will {verb} {size}", *on, f" {wanted.schedule}.")]
+    how = f" {wanted.schedule}" + ", in a thread" * ("layout" in options)
+    how += f", as the {wanted.label}" * bool(wanted.name)
+    lines = [line(f"{'From now on ' * bool(old)}I will {verb} {size}", *on, f"{how}.")]
     if dropped := [topic for topic in had if topic not in topics]:
         lines.append(line(f"That drops: {shorten(', '.join(dropped), 300)}."))
-    if unmet := [name for name in query.filters() if not name.startswith("in ")]:
+    if unmet := [n for n in (*query.filters(), query.prefer) if n and not n.startswith("in ")]:
         lines.append(line(f"A digest can't keep to “{', '.join(unmet)}”, so I leave that out."))
-    return _ask(request, lines, Call("subscribe", options))
+    return ask(request, lines, Call("subscribe", options))
 
 
 def digest(request: Request, intent: Intent, context: Context) -> Reply:
     """Unsubscribe, pause or resume: the member's own digest, unless they have none."""
     options = dict(intent.options)
-    if "to" not in options and request.store.subscriptions.get(request.caller.member):
-        options["to"] = "me"
-    request.arguments = options
-    place = own_subscription(request).place
-    options["to"] = _to(place)
+    request.arguments = options | {"to": to_of(request, options, otherwise="")}
+    old = own_subscription(request)
+    options["to"] = _to(old.place)
+    if old.name and not old.place.is_channel:
+        request.confide()
     verb = "end" if intent.act == "unsubscribe" else intent.act
-    said = line("I will ", strong(f"{verb} {whose(place)} digest"), ".")
+    said = line("I will ", strong(f"{verb} {titled(old)}"), ".")
     others = [("Only pause it", "pause", Call("pause", options))] if verb == "end" else []
-    return _ask(request, [said], Call(intent.act, options), *others)
+    return ask(request, [said], Call(intent.act, options), *others)
 
 
 def rule(request: Request, intent: Intent, context: Context) -> Reply:
-    action = cast(Action, intent.act.removeprefix("un"))
-    who = _listed(intent.query.text or ", ".join(intent.query.authors), context)
+    who = intent.query.text or ", ".join(intent.query.authors)
+    who = who if intent.options.get("kind") == "journal" else _listed(who, context)
     if not who:
         raise Refusal(f"Say whom or what to {intent.act}, as in “{intent.act} Ada Lovelace”.")
     options = {**intent.options, "who": who}
-    if options.get("kind") and " " not in who:  # A family name alone, which is asked about.
+    if (
+        options.get("kind") == "author" and " " not in who
+    ):  # A family name alone, which is asked about.
         del options["kind"]
-    place = _prepared(request, intent.act, options)
-    if intent.act in ("mute", "unfollow") and interests_named(request, place, who):
+    return rule_question(request, intent.act, options)
+
+
+def rule_question(request: Request, verb: str, options: dict[str, str]) -> Reply:
+    action, who = cast(Action, verb.removeprefix("un")), options["who"]
+    place = prepared(request, verb, options)
+    if verb in ("mute", "unfollow") and interests_named(request, place, who):
         said = line("I will drop ", strong(who), f" from {whose(place)} interests.")
-        return _ask(request, [said], Call("interests remove", {"name": who, "to": _to(place)}))
-    if intent.act != action:
+        return ask(request, [said], Call("interests remove", {"name": who, "to": _to(place)}))
+    if verb != action:
         names = ", ".join(map(rules.named, rules.rules_to_drop(action, request)))
-        lines = [line(f"I will {intent.act} ", strong(names), f" for {whom(place)}.")]
-    elif question := rules.ask_which_author(action, request):
-        return question
+        lines = [line(f"I will {verb} ", strong(names), f" for {whom(place)}.")]
+    elif isinstance(wanted := rules.meant(action, request), Reply):
+        return wanted
     else:
-        lines = [rules.effect(place, one, "will ") for one in rules.rules_meant(action, request)]
-    if intent.act == "follow" and request.store.subscriptions.get(place) is None:
-        lines.append(
-            line("To be told, you also need a digest; ", command("subscribe"), " starts one.")
-        )
-    return _ask(request, lines, Call(intent.act, options))
+        lines = [rules.effect(place, one, "will ") for one in wanted]
+        needs_digest = verb == "follow" and wanted[0].kind not in WATCHED_KINDS
+        if needs_digest and not request.store.subscriptions.at(place):
+            start = command("subscribe")
+            lines.append(line("To be told, you also need a digest; ", start, " starts one."))
+    return ask(request, lines, Call(verb, options))
 
 
-def _prepared(request: Request, name: str, options: dict[str, str]) -> Place:
+def to_of(
+    request: Request, options: dict[str, str], is_new: bool = False, otherwise: str = "me"
+) -> str:
+    """Whose digest is meant: the member's own, unless only the channel has such a one."""
+    request.arguments = options
+    if "to" in options:
+        return options["to"]
+    member = request.caller.member
+    if request.store.subscriptions.get(member, name_given(request, member)):
+        return "me"
+    other = None if is_new and "name" not in options else meant(request)
+    return _to(other.place) if other else otherwise
+
+
+def prepared(request: Request, name: str, options: dict[str, str]) -> Place:
     """Check now what the command would check, so that nobody agrees to what must fail."""
     request.arguments = checked(COMMANDS[name], options)
     return request.changeable_place()
 
 
-def _ask(request: Request, lines: list[Line], call: Call, *others: tuple[str, str, Call]) -> Reply:
+def ask(request: Request, lines: list[Line], call: Call, *others: tuple[str, str, Call]) -> Reply:
     return propose(request, [*lines, line("Shall I?")], [("Yes", "yes", call), *others])
 
 

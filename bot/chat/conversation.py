@@ -8,6 +8,7 @@ from bot.chat.intents import Context
 from bot.commands.lists import OVERVIEW, PAGE, fetch_listing
 from bot.commands.request import Caller, Quoted, Request, Services
 from bot.commands.undo import remembering_undo
+from bot.commands.which_digest import nearby
 from bot.model.errors import Refusal
 from bot.model.replies import Reply
 from bot.store.conversations import Conversation
@@ -93,6 +94,7 @@ class Turn:
             on_page=view.on_page,
             has_paper=bool(view.paper),
             under_card=view.under_card,
+            digests=tuple(digest.name for digest in nearby(request) if digest.name),
             has_question="no" in request.conversation.answers
             or "yes" in request.conversation.answers,
             is_title=lambda text: bool(request.services.resolver.named(text, request.viewer)),
@@ -123,12 +125,12 @@ def catalogue_context(services: Services) -> Context:
         if " " in name:
             return bool(papers.authors(name))
         written = papers.count_by_surname(name)
-        return bool(written) and len(engine.containing(name)) <= 2 * written
+        return bool(written) and len(engine.holding(name)) <= 2 * written
 
     return Context(
         services.clock().date(),
         # A misspelt word may stand in a paper or two; a real one stands in more.
-        is_word=lambda word: len(engine.containing(word)) > 2,
+        is_word=lambda word: len(engine.holding(word)) > 2,
         is_phrase=is_phrase,
         is_author=is_author,
     )

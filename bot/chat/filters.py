@@ -3,11 +3,12 @@
 import re
 from collections.abc import Callable
 from datetime import date
+from functools import partial
 
 from bot.chat.operators import take_operators
 from bot.chat.periods import take_period
 from bot.chat.words import FILTER, LINK, in_place_of, listed
-from bot.model.query import Query
+from bot.model.query import Preference, Query
 from recommender.papers.identifiers import find_identifiers, parse_identifier
 
 _CONFERENCES = listed(
@@ -49,6 +50,31 @@ _WITH_CODE = re.compile(
         |i|we|you|so|this|published)\b))""",
     re.IGNORECASE | re.VERBOSE,
 )
+_WORK = r"(?:papers?|works?|articles?|references?|literature|publications?|reads|texts)"
+_PREFERENCES: dict[Preference, re.Pattern[str]] = {
+    "original": re.compile(
+        rf"""(?<=\bthe\ )original(?=\ (?:{_WORK}\b|(?:\S+\ ){{1,5}}?(?:paper|article)\b))
+        |(?<=\bthe\ )(?:very\ )?(?:first|earliest)(?=\ (?:paper|work)\ (?:on|about)\ )
+        |^original(?=\ (?:\S+\ ){{0,5}}?paper\b)
+        |(?:(?<=paper\ )|(?<=work\ )|(?<=who\ ))(?:(?:that|which)\ )?(?:(?:first|originally)\ )?
+            (?:introduc(?:ed|ing)|proposed|invented|coined)\b""",
+        re.IGNORECASE | re.VERBOSE,
+    ),
+    "classic": re.compile(
+        rf"""\b(?:(?:classic(?:al)?|seminal|foundational|landmark|canonical|pioneering)
+            (?=\ {_WORK}\b)
+        |(?:classic|seminal|foundational)(?!\ (?:plasma|fluid|vesicle|model|hodgkin|control))
+            (?=\ (?:\S+\ ){{1,5}}?{_WORK}\b)
+        |(?<=the\ )classics|^classics(?=\ (?:on|in|of)\b))\b""",
+        re.IGNORECASE | re.VERBOSE,
+    ),
+    "most cited": re.compile(
+        rf"""\b(?<!ing\ )(?:(?:most|top|best|highly|highest|widely|well)
+            (?:\ (?:highly|widely|often))?[ -]cited
+        |most\ influential(?=\ {_WORK}\b)|with\ the\ most\ citations)\b""",
+        re.IGNORECASE | re.VERBOSE,
+    ),
+}
 _MAY_BE_LINK = re.compile(r"(?i)(?:\b(?:pmid|arxiv|doi):? )?(?<!\S)\S*(?:\d{4}|://|\?id=)\S*")
 
 
@@ -78,6 +104,8 @@ def take_filters(typed: str, today: date) -> tuple[str, Query]:
             query |= read(match)
         text = pattern.sub(lambda match: in_place_of(match, FILTER), text)
 
+    for preference, pattern in _PREFERENCES.items():
+        take(pattern, partial(_preferring, preference))
     take(_VENUE, _venue)
     take(_JOURNAL, lambda match: Query(venues=(match["name"],)))
     take(_CATEGORY, lambda match: Query(categories=(match[1],)))
@@ -88,6 +116,10 @@ def take_filters(typed: str, today: date) -> tuple[str, Query]:
     return "".join(
         old if new == "_" else new for old, new in zip(typed, text, strict=True)
     ), query | period
+
+
+def _preferring(preference: Preference, match: re.Match[str]) -> Query:
+    return Query(prefer=preference)
 
 
 def _venue(match: re.Match[str]) -> Query:

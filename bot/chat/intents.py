@@ -9,14 +9,39 @@ from bot.model.query import Query
 
 Finding = Literal["search", "related", "paper", "recommend"]
 Rating = Literal["like", "dislike", "save", "unrate"]
-OfPapers = Literal["similar", "code", "authors", "summary", "question", "export"]
+Marking = Literal["tag", "note", "read"]
+OfPapers = Literal[
+    "similar", "code", "authors", "summary", "question", "export", "citations", "references"
+]
 OfList = Literal["more", "back", "refine"]
 Change = Literal[
     "subscribe", "unsubscribe", "pause", "resume", "follow", "unfollow", "mute", "unmute"
 ]
-Asking = Literal["saved", "status", "interests", "digest", "top", "erase", "mydata", "help"]
+Alert = Literal["follow_paper", "unfollow_paper", "follow_cited", "unfollow_cited"]
+Connecting = Literal["zotero", "key", "iam", "unimport", "add_source", "remove_source"]
+Voting = Literal["vote", "cast", "nominate", "deadline"]
+Asking = Literal[
+    "saved",
+    "liked",
+    "sent",
+    "shared",
+    "trending",
+    "top",
+    "ballot",
+    "winners",
+    "status",
+    "interests",
+    "digest",
+    "sources",
+    "imports",
+    "erase",
+    "mydata",
+    "help",
+]
 Other = Literal["yes", "no", "undo", "thanks", "cannot", "foreign", "command"]
-Act = Literal[Finding, Rating, OfPapers, OfList, Change, Asking, Other]
+Act = Literal[
+    Finding, Rating, Marking, OfPapers, OfList, Change, Alert, Connecting, Voting, Asking, Other
+]
 
 Channel = Literal["message", "line", "box"]
 """How text arrives: as talk, as a line that may be a command, or in the search box."""
@@ -56,6 +81,8 @@ class Context:
     under_card: bool = False
     """Whether the message replies to that paper's card, or is in its thread."""
     has_question: bool = False
+    digests: tuple[str, ...] = ()
+    """The names of the member's digests, and of the channel's."""
     is_word: Callable[[str], bool] = _unknown
     is_phrase: Callable[[str], bool] = _unknown
     is_author: Callable[[str], bool] = _unknown

@@ -5,15 +5,27 @@ from dataclasses import replace
 from typing import cast, get_args
 
 from bot.chat.filters import take_filters, take_links
-from bot.chat.intents import Act, Change, Channel, Context, Intent, OfList, OfPapers, Rating
+from bot.chat.intents import Act, Change, Channel, Context, Intent, Rating
+from bot.chat.keys import holds_key
 from bot.chat.languages import is_foreign
 from bot.chat.operators import with_phrases
+from bot.chat.options import options_of, whom_for, whose_list
+from bot.chat.possible import OF_PAPERS, POINTING, is_possible
 from bot.chat.reader import BREAKS, reader
 from bot.chat.references import only_references, take_references
 from bot.chat.schedules import take_count, take_schedule
 from bot.chat.subjects import ASKING, is_bare, take_subject
 from bot.chat.syntax import command_in
-from bot.chat.words import LINK, UNKNOWN, Word, tidy, words_of
+from bot.chat.titles import title_in
+from bot.chat.values import (
+    orcid_of,
+    split_note,
+    take_deadline,
+    take_digest_name,
+    take_tag_filter,
+    take_tags,
+)
+from bot.chat.words import LINK, SLOTS, UNKNOWN, Word, blanked, listed, tidy, words_of
 from bot.commands.arguments import MAX_QUERY, check_length
 from bot.model.query import Query
 from recommender.papers.identifiers import parse_identifier
@@ -22,26 +34,58 @@ from recommender.ranking.index.words import STOP_WORDS
 
 _TYPED_CHARACTERS, _TYPED_WORDS, _SHORTEST_DRAFT = 1000, 60, 15
 _RATINGS, _CHANGES = get_args(Rating), get_args(Change)
-_OF_PAPERS = (*_RATINGS, *get_args(OfPapers), "paper")
-_RULES = ("follow", "unfollow", "mute", "unmute")
-_POINTING = re.compile(
-    r"(?i)\b(?:it|its|this|that|these|those|they|their|them|the (?:paper|authors?|study)|here)\b"
+_OF_A_DIGEST = (
+    *("subscribe", "unsubscribe", "pause", "resume", "digest"),
+    *("sources", "add_source", "remove_source"),
 )
+_RULES = ("follow", "unfollow", "mute", "unmute")
 _RATING_VERB = r"(?:like|dislike|save|bookmark|unrate|upvote|downvote)"
 _HEDGE = re.compile(r"(?i)\b(?:not|never|don'?t|should i|if)\b|n't\b")
 _DRAFT = re.compile(
     r"(?is)[^:\n]{0,120}\b(?:related|prior work|cite|my (?:abstract|draft))\b[^:\n]{0,80}[:\n]+(.*)"
     r"|.*\brelated work (?:for|to) (?:my|this|our) (?:abstract|draft)\W*"
 )
-_THE_CHANNEL = re.compile(
-    r"(?i)\b(?:(?:this|the|our) channel|(?<!over )here\b(?!'| is)|(?-i:us)|our digest)\b"
+_NAMING = (
+    *("citations", "references", "follow_paper", "unfollow_paper"),
+    *("tag", "read", "nominate", "cast", "unrate"),
 )
-_FORMATS = {"ris": r"ris|endnote", "csv": r"csv|spreadsheet|excel", "bibtex": r"bib\w*"}
+_MAY_NAME = re.compile(
+    r"(?i)\b(?:cit(?:e|ing|at)|referenc|bibliograph|tag|label|note\b|read\b|unread|finished"
+    r"|nominat|ballot|vote|unsave|reading list)"
+)
+_ASKS_FOR_NOTE = listed(
+    "note add attach leave make write put save keep bookmark jot down change update set replace "
+    "remove delete clear erase drop a an the my our this that it them these one ones paper number "
+    "no first second third fourth fifth last 0 # and with to on for from of about self please pls "
+    "can could would you i want like id also quick little short as under tag tags tagged list "
+    "reading channel channels ok okay"
+)
+_JOURNAL = re.compile(
+    r"\b(?i:the journal) ([A-Z][^,?!]*?)(?: (?:here|for me|for us|please))*[.?!]*$"
+)
+_THE_PAPER = re.compile(
+    r"(?i:(?:find |show |get )?(?:me )?the) (?=\S*[A-Z])([^\W\d][\w.-]*) (?i:paper)\W*"
+)
+_CITING: dict[Act, re.Pattern[str]] = {
+    "citations": re.compile(
+        r"(?i)(?:who|what|which papers?)(?: has| have)? cite[sd]? (?P<title>.+?)\W*"
+    ),
+    "references": re.compile(r"(?i)(?:who|what|which papers) does (?P<title>.+) cite\W*"),
+}
+_ABOUT = re.compile(
+    r"(?i)(?:\babout|\b(?:papers?|anything|something) on|^search .* for) "
+    r"(?!(?:my|our|the|this|these|that|me|us|it|here|there|hugging ?face|right|now|today)\b)"
+    rf"([^\W{SLOTS}][\w -]*?)[\s?.!{SLOTS}]*$"
+)
+_NO_TITLE = re.compile(r"(?i)^(?:me|my|us|our|it|this|that|these|them|the paper)\b")
+_ENDING = re.compile(r"(?i)\b(?:clos|end|finish|stop|wrap|count|tally|call|declare|announce)")
 
 
 def interpret(text: str, context: Context, channel: Channel = "message") -> Intent:
     check_length(text, MAX_QUERY)
     text = tidy(text)
+    if holds_key(text) and not (channel == "line" and re.match(r"(?i)/?zotero link\b", text)):
+        return Intent("key")
     if channel != "box" and (typed := command_in(text, context, channel)):
         return typed
     text = text.removeprefix("/")
@@ -52,14 +96,23 @@ def interpret(text: str, context: Context, channel: Channel = "message") -> Inte
         return Intent("related", Query(text))
     if not fold(text) and not re.search("[👍👎🔖❤🙏]", text):
         return Intent("search" if channel == "box" else "help")
+    if orcid := orcid_of(text):
+        is_anothers = re.search(r"(?i)\b(?:by|of|follow|who|his|her|their)\b", text)
+        is_own = not is_anothers or re.search(r"(?i)\b(?:my|i am|i'm)\b", text)
+        return Intent("iam", options={"name": orcid}) if is_own else Intent("cannot")
+    if re.search(r"(?i)\bzotero\.org/", text):
+        return Intent("zotero", options=options_of("zotero", text))
     if link := parse_identifier(text):
         return Intent("paper", named=link)
     if is_foreign(text) and not context.is_phrase(text):
         return Intent("foreign")
     if channel == "box" and _is_keyword(text, context):
         return Intent("search", with_phrases(text))
-    if titled := _with_title(text, context):
+    if titled := _about_one_paper(text, context) or _with_title(text, context):
         return titled
+    unnamed, name = take_digest_name(text, context.digests)
+    if name and (of_digest := _read(unnamed, context)).act in _OF_A_DIGEST:
+        return replace(of_digest, options={**of_digest.options, **name})
     first, *second = re.split(rf"(?i)(?:,| and| then| but)+ (?={_RATING_VERB}\b)", text, maxsplit=1)
     if second and (one := _read(first, context)).act in _RATINGS and one.numbers:
         other = _read(second[0], context)
@@ -75,6 +128,14 @@ def read_query(text: str, context: Context) -> Query:
         return Query(text)
     rest, filters = take_filters(text, context.today)
     query = take_subject(rest, "search", context)[1] | filters
+    if named := _THE_PAPER.fullmatch(text):
+        query = query if query.authors else Query(named[1], prefer="original")
+    elif query.prefer and not (query.text or query.authors):  # A name may be any word.
+        words = words_of(rest, reader().vocabulary)
+        names = [w.typed for w in words[1:] if w.known == UNKNOWN or not w.typed.islower()]
+        query |= Query(
+            " ".join(name for name in names if name.isalnum() and name not in ("I", *SLOTS))
+        )
     return query if query != Query() or rest != text else with_phrases(text)
 
 
@@ -103,12 +164,49 @@ def _with_title(text: str, context: Context) -> Intent | None:
         return Intent(verb, named=title)
     rest, numbers = take_references(title, context.on_page)
     is_named = any(word.known == UNKNOWN for word in words_of(rest, reader().vocabulary))
-    if not is_named or _POINTING.match(title) or context.is_phrase(text):
+    if not is_named or POINTING.match(title) or context.is_phrase(text):
         return None
     if numbers and re.match(r"(?i)(?:both |the )?\W", rest):
         return None
     # "Save energy in data centres" is a subject. A title is in quotes or has a capital.
     return Intent(verb, named=title) if verb != "save" or not title[0].islower() else None
+
+
+def _about_one_paper(text: str, context: Context) -> Intent | None:
+    """A note, or a request with a title in it. Neither's own words are read as the request."""
+    head, note = split_note(text) or (text, "")
+    span = title_in(head, context) if _MAY_NAME.search(head) else None
+    title = head[slice(*span)].strip('"') if span else ""
+    head = blanked(head, *span, LINK) if span else head
+    if note and (noted := _note(head, note, context)):
+        return replace(noted, named=title or noted.named)
+    if span and (intent := _read(head + text[len(head) :], context)).act in _NAMING and intent.sure:
+        return replace(intent, named=title)
+    for act, pattern in _CITING.items():
+        if (asked := pattern.fullmatch(text)) and not _NO_TITLE.search(asked["title"]):
+            outline, numbers = take_references(take_links(asked["title"])[0], context.on_page)
+            if not (numbers or LINK in outline):
+                return Intent(act, named=re.sub(r"(?i)^the (.+) paper$", r"\1", asked["title"]))
+    return None
+
+
+def _note(head: str, note: str, context: Context) -> Intent | None:
+    """ "Clinical note generation: any surveys?" is a search, and "note that…" may be mere talk."""
+    linked, links = take_links(head)
+    rest, tags = take_tags(
+        re.sub(r"(?i)(?: and)?(?: with| add)?(?: a| the)? note(?: that)?$", "", linked)
+    )
+    numbers = take_references(rest, context.on_page)[1]
+    words = words_of(rest, reader().vocabulary)
+    if any(word.plain not in (*_ASKS_FOR_NOTE, *SLOTS, *BREAKS) for word in words):
+        return None
+    if not (LINK in linked or numbers or context.has_paper or context.on_page):
+        return None
+    options = {"note": note} | tags | whose_list(head)
+    is_talk = re.fullmatch(r"(?i)(?:please |also )?note that", head.strip())
+    return Intent(
+        "note", numbers=numbers, named="; ".join(links), options=options, sure=not is_talk
+    )
 
 
 def _read(typed: str, context: Context) -> Intent:
@@ -117,52 +215,52 @@ def _read(typed: str, context: Context) -> Intent:
     words = words_of(rest, reader().vocabulary, context.is_word)
     margins = reader().margins(words)
     has_numbers = bool(take_references(rest, context.on_page)[1])
-    act = next(a for a in margins if _is_possible(a, text, words, has_numbers, context))
+    act = next(a for a in margins if is_possible(a, text, words, has_numbers, context))
+    if filters.prefer and not (links or act in (*_CHANGES, "refine", "similar")):
+        return Intent("search", read_query(text, context))
     intent = Intent(cast(Act, act), named="; ".join(links), sure=margins[act] > 0)
     if act == "search":
         return _search(text, words, context, intent.sure)
     if act in _CHANGES:
         return _change(text, intent, context)
+    if act in ("saved", "liked", "sent", "shared", "trending"):
+        return _listing(text, intent, context)
     if act == "recommend":
         is_new = filters.since or re.search(r"(?i)\b(?:new|latest|recent|fresh|miss)", text)
         return replace(intent, query=filters, options={"new": "yes"} if is_new else {})
+    options = options_of(act, typed if act == "zotero" else text)
     if act in ("similar", "refine"):
         rest, query = take_subject(rest, act, context)
         intent = replace(intent, query=query | filters)
-    if act in _OF_PAPERS:
-        intent = replace(intent, numbers=take_references(rest, context.on_page)[1])
-    if act in ("like", "save") and _HEDGE.search(text):
-        return replace(intent, sure=False)
+    elif act == "tag":
+        rest, tags = take_tags(text)
+        options |= tags
+    elif act in ("vote", "deadline"):
+        rest, closes = take_deadline(text, context.today)
+        is_ending = act == "deadline" and _ENDING.search(text)
+        options |= closes or ({"closes": "now"} if is_ending else {})
+    if act in (*OF_PAPERS, "vote", "cast"):
+        on_page = () if act == "cast" else context.on_page
+        intent = replace(intent, numbers=take_references(rest, on_page)[1])
+    if act in ("citations", "references") and not (links or intent.numbers):
+        intent = replace(intent, named=take_subject(rest, act, context)[1].text)
     if act == "question":
         return replace(intent, query=Query(typed))
-    return replace(intent, options=_options(act, text))
+    is_hedged = act in ("like", "save", "read") and "state" not in options and _HEDGE.search(text)
+    return replace(intent, options=options, sure=intent.sure and not is_hedged)
 
 
-def _is_possible(
-    act: str, text: str, words: list[Word], has_numbers: bool, context: Context
-) -> bool:
-    """Whether the conversation allows that reading. Without a link, it always allows a search."""
-    if LINK in text:
-        return act in _OF_PAPERS
-    has_unknown = any(word.known == UNKNOWN for word in words)
-    if act == "search":
-        return True
-    if act in _CHANGES:
-        # "Mute swan migration" is a subject, if papers speak of mute swans.
-        opening = " ".join(word.typed for word in words[:2])
-        is_term = words[1:] and words[1].known == UNKNOWN and words[1].typed.islower()
-        return not (is_term and context.is_phrase(opening))
-    if act in ("yes", "no"):
-        return context.has_question or not has_unknown
-    if act in get_args(OfList):
-        return bool(context.on_page) or not (has_unknown or act == "refine")
-    if act in _OF_PAPERS and has_unknown:
-        is_pointing = bool(_POINTING.search(text))
-        is_of_paper = context.has_paper and (context.under_card or is_pointing)
-        return is_of_paper or bool(
-            context.on_page and (has_numbers or (is_pointing and act != "question"))
-        )
-    return True
+def _listing(text: str, intent: Intent, context: Context) -> Intent:
+    """One of the lists that the bot keeps, narrowed by a subject, a period or a tag."""
+    untagged, tag = take_tag_filter(text) if intent.act == "saved" else (text, {})
+    rest, filters = take_filters(untagged, context.today)
+    rest, query = take_subject(rest, intent.act, context)
+    if query == Query() and (about := _ABOUT.search(rest)):  # A subject in everyday words.
+        query = Query(about[1].strip())
+    act = "saved" if intent.act in ("liked", "sent") else intent.act
+    return replace(
+        intent, act=act, query=query | filters, options=options_of(intent.act, rest) | tag
+    )
 
 
 def _search(text: str, words: list[Word], context: Context, sure: bool) -> Intent:
@@ -177,36 +275,24 @@ def _search(text: str, words: list[Word], context: Context, sure: bool) -> Inten
 
 
 def _change(text: str, intent: Intent, context: Context) -> Intent:
-    options: dict[str, str] = {}
-    if _THE_CHANNEL.search(text):
-        options["to"] = "channel"
-    elif re.search(r"(?i)\b(?:me|my|i)\b", text):
-        options["to"] = "me"
+    options = whom_for(text)
     rest, filters = take_filters(text, context.today)
     rest, query = take_subject(rest, intent.act, context)
     if intent.act == "subscribe":
         if re.search(r"(?i)\b(?:instead|only|replace|switch|change)\b", text):
             options["replace"] = "yes"
+        if re.search(
+            r"(?i)\b(?:another|second|third|separate|extra|additional) (?:\w+ )?digest", text
+        ):
+            options["further"] = "yes"
         rest, schedule = take_schedule(rest)
         options |= schedule | take_count(rest)
         if filters.categories:
             options["categories"] = ",".join(filters.categories)
     elif intent.act in _RULES:
         options |= {"kind": "author"} if query.authors and not query.text else {}
+        if journal := _JOURNAL.search(text):
+            return replace(intent, query=Query(journal[1]), options=options | {"kind": "journal"})
         phrases = [f'"{phrase}"' for phrase in query.phrases] or [query.text]
         query = Query(", ".join(filter(None, (*query.authors, *phrases, *query.without))))
     return replace(intent, query=query | replace(filters, since=None, until=None), options=options)
-
-
-def _options(act: str, text: str) -> dict[str, str]:
-    named = [name for name, said in _FORMATS.items() if re.search(rf"(?i)\b(?:{said})\b", text)]
-    if act == "export" or (act == "saved" and (named or re.search("(?i)export|download", text))):
-        one = act == "export" and re.search(r"(?i)\b(?:it|this|that)\b(?! list)", text)
-        return {"format": (named or ["bibtex"])[0]} | ({"one": "yes"} if one else {})
-    if act == "unrate" and re.search(r"(?i)list|save|bookmark|library", text):
-        return {"only": "save"}
-    if act == "top" and "month" in text.lower():
-        return {"period": "month"}
-    if act == "more" and (page := re.search(r"(?i)\bpage (\d\d?)\b", text)):
-        return {"page": page[1]}
-    return {}

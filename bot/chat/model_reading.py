@@ -12,11 +12,13 @@ from pydantic import BaseModel, Field
 
 from bot.catalogue.language_model import LanguageModel
 from bot.chat.filters import take_filters
-from bot.chat.intents import Act, Context, Intent
+from bot.chat.intents import Act, Connecting, Context, Intent, Marking, Voting
 from bot.chat.schedules import take_count, take_schedule
 from bot.model.query import Query
 
-_NEVER = ("yes", "no", "undo", "command", "related", "erase")
+READ_BY_RULES = (*get_args(Marking), *get_args(Connecting), *get_args(Voting))
+"""Acts whose values are taken as typed. The model neither gives them nor is asked about them."""
+_NEVER = ("yes", "no", "undo", "command", "related", "erase", "liked", "sent", *READ_BY_RULES)
 _ACTS = [act for act in get_args(Act) if act not in _NEVER]
 _INSTRUCTIONS = (
     "You classify messages to a bot that finds research papers. Reply with one JSON object and "

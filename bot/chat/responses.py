@@ -1,13 +1,15 @@
 """From an intent to what is done about it."""
 
+import re
 from dataclasses import replace
 from typing import get_args
 
-from bot.chat import changes, follow_ups
+from bot.chat import ballots, changes, connections, follow_ups
 from bot.chat.conversation import InView, Turn
-from bot.chat.intents import Channel, Context, Intent, OfList, OfPapers, Rating
+from bot.chat.intents import Alert, Channel, Context, Intent, Marking, OfList, OfPapers, Rating
 from bot.chat.interpret import interpret, read_query
-from bot.chat.model_reading import ask_model
+from bot.chat.keys import holds_key
+from bot.chat.model_reading import READ_BY_RULES, ask_model
 from bot.chat.operators import FILTERS, named_filter
 from bot.chat.running import PAPER_OPTIONS, press, run, with_words_read
 from bot.chat.subjects import essence
@@ -23,8 +25,11 @@ from bot.model.replies import Button, Reply, command, say
 SILENCE = Reply()
 
 _LONG_QUESTION = 5
+_ORDER = re.compile(r"(?i)(?:please )?(?:tag|untag|mark|save|add a note|nominate|follow)\b")
 _PERSONAL = {
-    "saved": "saved",
+    "sources": "sources list",
+    "imports": "import",
+    "iam": "iam",
     "status": "status",
     "interests": "interests list",
     "digest": "digest",
@@ -37,11 +42,24 @@ _CHANGES = {
     **dict.fromkeys(("follow", "unfollow", "mute", "unmute"), changes.rule),
 }
 _FOLLOW_UPS = {
-    **dict.fromkeys(get_args(Rating), follow_ups.rate),
+    **dict.fromkeys((*get_args(Rating), *get_args(Marking)), follow_ups.rate),
     **dict.fromkeys(get_args(OfPapers), follow_ups.of_papers),
     **dict.fromkeys(("more", "back"), follow_ups.turn),
     "refine": follow_ups.refine,
     "paper": follow_ups.show_paper,
+    "saved": follow_ups.saved,
+    "shared": follow_ups.shared,
+    "trending": follow_ups.trending,
+    "vote": ballots.start,
+    "cast": ballots.cast,
+    "nominate": ballots.nominate,
+    "deadline": ballots.deadline,
+    **dict.fromkeys(("ballot", "winners"), ballots.show),
+    "zotero": connections.zotero,
+    "key": connections.key,
+    "unimport": connections.unimport,
+    **dict.fromkeys(("add_source", "remove_source"), connections.source),
+    **dict.fromkeys(get_args(Alert), connections.citation_alert),
 }
 _WORDS = {
     "thanks": say("🦉 You're welcome."),
@@ -65,7 +83,7 @@ def to_text(turn: Turn, text: str, channel: Channel) -> Reply:
     may_be_talk = not (request.caller.addressed or view.listing or context.has_question)
     if may_be_talk and not _is_for_the_bot(request, intent, text):
         return SILENCE
-    if not intent.sure:
+    if not intent.sure and intent.act not in READ_BY_RULES:
         intent = ask_model(request.services.language_model, text, context) or intent
     if intent.act == "command":
         return to_command(turn, COMMANDS[intent.command], dict(intent.options))
@@ -74,6 +92,9 @@ def to_text(turn: Turn, text: str, channel: Channel) -> Reply:
 
 def to_command(turn: Turn, known: Command, given: dict[str, Value]) -> Reply:
     request = turn.request
+    typed = " ".join(value for value in given.values() if isinstance(value, str))
+    if known.name != "zotero link" and holds_key(typed):
+        return connections.key(request, Intent("key"), InView())
     if known is searching.SEARCH:
         return _to_search_box(turn, checked(known, given))
     needs_view = any(option in given for option in PAPER_OPTIONS)
@@ -149,6 +170,8 @@ def _is_for_the_bot(request: Request, intent: Intent, text: str) -> bool:
     """People reply to a card to talk to each other too, and "great paper" is no rating."""
     if intent.act in get_args(Rating):
         return intent.sure and text.strip().lower().removeprefix("please ").startswith(intent.act)
+    if intent.act in (*get_args(Marking), "nominate", "follow_paper"):
+        return intent.sure and bool(_ORDER.match(text.strip()))
     if intent.act == "question":
         return intent.sure and request.services.language_model.is_on
     return intent.sure and intent.act in (*get_args(OfPapers), *get_args(OfList), "paper", "undo")

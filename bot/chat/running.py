@@ -1,6 +1,7 @@
 """Running a command or a button's action, once numbers and loose words have been read."""
 
 import inspect
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -17,7 +18,7 @@ from bot.model.errors import Refusal
 from bot.model.replies import Reply, say
 from bot.model.zones import zone_info
 
-PAPER_OPTIONS = ("paper", "papers", "nominate")
+PAPER_OPTIONS = ("paper", "papers", "nominate", "who")
 
 
 def run(request: Request, name: str, given: Mapping[str, Value] | None = None) -> Reply:
@@ -38,12 +39,18 @@ def with_words_read(
         return {**given, **_period_of(request, given)}
     for option in PAPER_OPTIONS:
         text = str(given.get(option, ""))
-        if text and not (option == "papers" and text.isdecimal()):  # That casts a vote.
+        casts_vote = option == "papers" and text.isdecimal()
+        is_phrase = option == "who" and not (
+            known.name.endswith("follow") and re.fullmatch(r"#?\d\d?", text)
+        )
+        if text and not (casts_vote or is_phrase):
             given = {**given, option: _with_ids(request, view, text)}
     return given
 
 
 def _with_ids(request: Request, view: InView, text: str) -> str:
+    if view.paper and re.fullmatch(r"(?i)it|(?:this|that)(?: one| paper)?", text):
+        return by_id(view.paper)
     parts: list[str] = []
     for part in [text] if only_references(text, view.on_page) else text.split("; "):
         numbers = only_references(part, view.on_page)

@@ -36,6 +36,7 @@ _WROTE = re.compile(
 )
 _ASKED_OF_ANYTHING = listed("advantage disadvantage drawback benefit pros cons practice trend role")
 _QUESTION_WORDS = listed("how why which when can could do does is are")
+_NEED_NO_SUBJECT = listed("similar subscribe saved liked sent shared trending citations references")
 _LONGEST_NAME = 4
 _NEAR = 4
 _LONG = 15
@@ -125,7 +126,7 @@ def _known_author(tags: dict[Word, int], context: Context) -> list[Word]:
 def _also_subject(tags: dict[Word, int], act: str, context: Context) -> Iterator[Word]:
     words, found = list(tags), set(tags.values())
     yield from (word for word in words if word.typed.startswith('"'))
-    needs_one = act not in ("similar", "subscribe") and not any(w.plain in SLOTS for w in words)
+    needs_one = act not in _NEED_NO_SUBJECT and not any(w.plain in SLOTS for w in words)
     if needs_one and found == {OTHER}:
         yield from (word for word in words if word.known == UNKNOWN)
     if act != "search":

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import get_args
 
+from bot.chat.filters import take_links
 from bot.chat.intents import Change, Channel, Context, Intent, Rating
 from bot.chat.reader import reader
 from bot.chat.references import only_references, take_references
@@ -25,9 +26,15 @@ _ALIASES = {"tz": "timezone", "zone": "timezone", "topic": "topics", "deadline":
 _ALIASES |= {"tag": "tags", "tags": "tag", "notes": "note", "add": "nominate"}
 OF_LISTS = ("save", "unsave", "read", "saved")
 _WITHOUT_SENTENCES = ("import", "iam", "share", "vote", "conference", "search")
+_ALSO_BEGIN_SUBJECTS = ("read", "citations", "references")
+_GOES_ON = {
+    "vote": r"(?:for|on|between) ",
+    "trending": r"(?:in|on|about|papers|this|now|today|right)\b",
+    **dict.fromkeys(("follow", "unfollow"), r"(?:it|this|that)(?: one| paper)?$|the journal "),
+}
 _TITLES_TRIED = 6
 _BUTTON_WORDS = ("more", "back", "undo", "yes", "no", "bibtex")
-_DEFAULT_SUBCOMMAND = {"interests": "interests list"}
+_DEFAULT_SUBCOMMAND = {"interests": "interests list", "sources": "sources list"}
 _READABLE: dict[str, Callable[[str], object]] = {
     "time": check_time,
     "timezone": parse_zone,
@@ -42,6 +49,9 @@ def command_in(text: str, context: Context, channel: Channel) -> Intent | None:
     if channel == "message":  # Talk changes nothing unasked, so few commands count there.
         if name in _WITHOUT_SENTENCES and not rest:
             return Intent("command", command="help", options={"command": name})
+        if re.match(r"(?i)sources (?:add|remove) \S", text) and (parsed := parse_line(text)):
+            is_added = parsed[0].name == "sources add"
+            return Intent("add_source" if is_added else "remove_source", options=parsed[1])
         is_help = name == "help" and rest.lower() in COMMANDS
         if not (
             is_help
@@ -49,7 +59,9 @@ def command_in(text: str, context: Context, channel: Channel) -> Intent | None:
             or (name == "conference" and re.fullmatch(r"\w+[ -]\d{4}", rest))
         ):
             return None
-    elif f"{name}{rest}" in _BUTTON_WORDS or _goes_on_as_sentence(name, rest, context):
+    elif f"{name}{rest}" in _BUTTON_WORDS or _goes_on_as_sentence(
+        name, rest, context, text.startswith("/")
+    ):
         return None
     parsed = parse_line(text, None if text.startswith("/") else context.is_word, context.is_title)
     return parsed and Intent("command", command=parsed[0].name, options=parsed[1])
@@ -58,15 +70,22 @@ def command_in(text: str, context: Context, channel: Channel) -> Intent | None:
 def _has_options(name: str, rest: str) -> bool:
     """Whether it is a command for a reading list, with an option as the help writes it."""
     options = {option.name for option in COMMANDS[name].options} if name in OF_LISTS else ()
-    return any(match[1] in options for match in _NAMED.finditer(rest))
+    is_sentence = re.search(r"(?i)^[^:]*\b(?:an?|the|with|and) (?:note|tags?): ", rest)
+    return not is_sentence and any(match[1] in options for match in _NAMED.finditer(rest))
 
 
-def _goes_on_as_sentence(name: str, rest: str, context: Context) -> bool:
+def _goes_on_as_sentence(name: str, rest: str, context: Context, has_slash: bool) -> bool:
     if name not in COMMANDS or len(rest) > MAX_TEXT or re.search(r"\w:\S", rest):
         return False
     if _has_options(name, rest):
         return False
-    if name in (*get_args(Rating), "similar", "paper"):
+    if name in _ALSO_BEGIN_SUBJECTS and rest[:1].islower() and not has_slash:
+        return not (
+            only_references(rest, context.on_page) or take_links(rest)[1] or context.is_title(rest)
+        )
+    if re.match(_GOES_ON.get(name, "(?!)"), rest):
+        return True
+    if name in (*get_args(Rating), *_ALSO_BEGIN_SUBJECTS, "unsave", "similar", "paper"):
         if only_references(rest, context.on_page):
             return False
         outline = take_references(rest, context.on_page)[0]
@@ -76,7 +95,9 @@ def _goes_on_as_sentence(name: str, rest: str, context: Context) -> bool:
             and bool(re.match(pointing, outline))
             and not context.is_title(rest)
         )
-    opening = r"(?i)(?:me|us|my|our|to|some|something|anything|papers|a few|this channel) "
+    opening = (
+        r"(?i)(?:me|us|my(?! citations$)|our|to|some|something|anything|papers|a few|this channel) "
+    )
     is_vague = name == "recommend" and re.fullmatch(opening, f"{rest} ")
     return name in (*get_args(Change), "recommend") and bool(re.match(opening, rest) or is_vague)
 
@@ -108,7 +129,8 @@ def parse_line(
         options = " or ".join(known.partition(" ")[2] for known in ([meant] if meant else family))
         raise Refusal("Did you mean ", command(f"{first} {options}"), "?")
     meant = _nearest(first, _first_words(), 0.75)
-    if is_word and (meant is None or first in reader().vocabulary or is_word(first)):
+    is_its_noun = len(words) > 1 and meant in (f"{first}s", f"{first}ing")  # "Trend detection".
+    if is_word and (meant is None or is_its_noun or first in reader().vocabulary or is_word(first)):
         return None
     remedy = ("did you mean ", command(meant), "?") if meant else (command("help"), " lists them.")
     raise Refusal(f"There is no command “{shorten(first, 40)}”; ", *remedy)

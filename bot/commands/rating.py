@@ -131,10 +131,14 @@ def record(
         request.store.ratings.rate(
             request.caller.member, id_, kind, taught if id_ in shared else None
         )
-    if not (taught and shared):
-        return effect
-    listed = " It is on its list as well." if kind == "save" else ""
-    return f"{effect} {also_learns(request, taught)}{listed}"
+    taught = taught if shared else None
+    if kind != "save":
+        return f"{effect} {also_learns(request, taught)}" if taught else effect
+    if taught:
+        whose = "this channel's" if taught == request.caller.channel else "the channel's"
+        effect = f"That is on your reading list and on {whose}, which learns from it too."
+    libraries = map(request.store.zotero.of, filter(None, (request.viewer, taught)))
+    return effect + " It goes to Zotero too." * any(z and z.saves_to for z in libraries)
 
 
 def _slot(kind: RatingKind) -> list[RatingKind]:

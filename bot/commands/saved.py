@@ -71,6 +71,8 @@ def _elsewhere(request: Request, selection: Selection) -> list[Line]:
             to = " to:channel" * selection.place.is_channel
             again = command(f'saved show:{show} search:"{words}"{to}')
             lines.append(line(again, f" finds {counted(len(found), 'paper')} {where}."))
+    if selection.search and not lines:
+        lines.append(line(command("search"), " looks through all papers."))
     return lines
 
 

@@ -42,6 +42,8 @@ def _save(request: Request, papers: list[Paper]) -> Reply:
     if not (annotates or place.is_channel):
         return rating.rated(request, papers, "save", taught)
     listed = _listed(request, place, ids)
+    if annotates and _only_removes(request) and len(listed) < len(ids):
+        raise Refusal(f"That is not on {whose(place)} reading list, so it has no tag or note.")
 
     def edit(id_: str, entry: Entry) -> list[Mark]:
         marks = _with_note(request, id_, _with_tags(request, id_, entry.marks))
@@ -127,6 +129,12 @@ def _undoable(
 
 def _mark(request: Request, paper_id: str, kind: MarkKind, text: str = "") -> Mark:
     return Mark(paper_id, kind, text, request.caller.member.key, request.now)
+
+
+def _only_removes(request: Request) -> bool:
+    tags = (tag.lower() for tag in tags_in(request.text("tags")))
+    clears_note = request.text("note").lower() in ("", *_CLEARS)
+    return clears_note and all(tag in _CLEARS or tag.startswith("-") for tag in tags)
 
 
 def _with_tags(request: Request, paper_id: str, marks: list[Mark]) -> list[Mark]:

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
 from urllib.parse import quote
 
@@ -212,11 +212,9 @@ def _names(raw: str) -> list[str]:
     return authors_in_field(text)
 
 
-def write(papers: Sequence[Paper], annotations: Mapping[str, Annotation] | None = None) -> str:
-    return "\n".join(
-        _written(key, paper, (annotations or {}).get(paper.id, NO_ANNOTATION))
-        for key, paper in library.with_keys(papers)
-    )
+def pieces(papers: Iterable[Paper], annotations: Mapping[str, Annotation]) -> Iterator[str]:
+    for number, (key, paper) in enumerate(library.with_keys(papers)):
+        yield "\n" * bool(number) + _written(key, paper, annotations.get(paper.id, NO_ANNOTATION))
 
 
 def _written(key: str, paper: Paper, own: Annotation) -> str:

@@ -1,7 +1,7 @@
 """RIS, as Zotero, EndNote and publishers write it."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 
 import rispy
 
@@ -91,11 +91,9 @@ def _entry(fields: tagged.Fields, place: str) -> Entry:
     )
 
 
-def write(papers: Sequence[Paper], annotations: Mapping[str, Annotation] | None = None) -> str:
-    return "\n".join(
-        _written(key, paper, (annotations or {}).get(paper.id, NO_ANNOTATION))
-        for key, paper in library.with_keys(papers)
-    )
+def pieces(papers: Iterable[Paper], annotations: Mapping[str, Annotation]) -> Iterator[str]:
+    for number, (key, paper) in enumerate(library.with_keys(papers)):
+        yield "\n" * bool(number) + _written(key, paper, annotations.get(paper.id, NO_ANNOTATION))
 
 
 def _written(key: str, paper: Paper, own: Annotation) -> str:

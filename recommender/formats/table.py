@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from recommender.formats import columns, library
@@ -108,18 +108,21 @@ def _loose_cells(line: str, header: _Header) -> list[str] | None:
     return cells if len(header.cells) in (1, len(cells)) else None
 
 
-def write(papers: Sequence[Paper], annotations: Mapping[str, Annotation] | None = None) -> str:
+def pieces(papers: Iterable[Paper], annotations: Mapping[str, Annotation]) -> Iterator[str]:
     """Starts with a byte order mark, without which Excel garbles every accent."""
-    output = io.StringIO()
-    writer = csv.writer(output, quoting=csv.QUOTE_ALL, lineterminator="\n")
-    writer.writerow([*_row("", Paper("", "")), *(("Tags", "Note") if annotations else ())])
+    yield "\ufeff" + _line([*_row("", Paper("", "")), *(("Tags", "Note") if annotations else ())])
     for key, paper in library.with_keys(papers):
         cells = list(_row(key, paper).values())
         if annotations:
             own = annotations.get(paper.id, NO_ANNOTATION)
             cells += [library.joined(own.tags), own.note]
-        writer.writerow(_FORMULA.sub(r"\1\2'", library.one_line(cell)) for cell in cells)
-    return "\ufeff" + output.getvalue()
+        yield _line(_FORMULA.sub(r"\1\2'", library.one_line(cell)) for cell in cells)
+
+
+def _line(cells: Iterable[str]) -> str:
+    output = io.StringIO()
+    csv.writer(output, quoting=csv.QUOTE_ALL, lineterminator="\n").writerow(cells)
+    return output.getvalue()
 
 
 def _row(key: str, paper: Paper) -> dict[str, str]:

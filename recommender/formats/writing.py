@@ -1,6 +1,6 @@
 """Writing papers in a format that reference managers, and this package, can read."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from types import MappingProxyType
 
 from recommender.formats import bibtex, jsonl, ris, table
@@ -11,20 +11,27 @@ from recommender.papers.record import Paper
 EXTENSIONS: Mapping[str, str] = MappingProxyType(
     {"bibtex": ".bib", "ris": ".ris", "csv": ".csv", "jsonl": ".jsonl"}
 )
-_ANNOTATING = {"bibtex": bibtex.write, "ris": ris.write, "csv": table.write}
+_ANNOTATING = {"bibtex": bibtex.pieces, "ris": ris.pieces, "csv": table.pieces}
 
 
 def write(papers: Iterable[Paper], format: str) -> str:
     """The papers as text in one of the formats of EXTENSIONS, to be saved as UTF-8."""
+    return "".join(pieces(papers, format))
+
+
+def pieces(papers: Iterable[Paper], format: str) -> Iterator[str]:
+    """The same text a paper at a time, for more papers than fit in memory."""
     if format not in EXTENSIONS:
         raise FormatError(
             f"Papers cannot be written as “{format[:40]}”; use bibtex, ris, csv or jsonl."
         )
-    return jsonl.write(list(papers)) if format == "jsonl" else write_annotated(papers, format, {})
+    if format == "jsonl":
+        return (jsonl.write([paper]) for paper in papers)
+    return _ANNOTATING[format](papers, {})
 
 
 def write_annotated(
     papers: Iterable[Paper], format: str, annotations: Mapping[str, Annotation]
 ) -> str:
     """BibTeX, RIS or CSV with a reader's tags and notes, which are given by the papers' ids."""
-    return _ANNOTATING[format](list(papers), annotations)
+    return "".join(_ANNOTATING[format](papers, annotations))
