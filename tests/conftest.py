@@ -59,7 +59,8 @@ def open_app(tmp_path, clock, database_url, templates):
     opened = []
 
     def open_(http=None, fill=with_starters, **changes):
-        usual = {"home": tmp_path / "home", "database_url": database_url, **unreachable_settings()}
+        usual = {"home": tmp_path / "home", "database_url": database_url}
+        usual |= {} if http else unreachable_settings()
         settings = Settings(**(usual | {"offline": True, "encoder": "off"} | changes))
         # Another home gets a history of its own.
         is_copied = "home" not in changes and templates.copy(fill, settings, clock)

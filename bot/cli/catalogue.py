@@ -1,7 +1,7 @@
 """import, fetch and export."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from bot.cli.invocation import Invocation, tell
@@ -9,7 +9,8 @@ from bot.cli.progress import progress_bar
 from bot.model.errors import Refusal
 from bot.model.replies import counted
 from bot.platforms.terminal.render import safe
-from recommender.formats import EXTENSIONS, read_file, write
+from recommender.formats import EXTENSIONS, read_file
+from recommender.formats.writing import pieces
 
 _SKIPPED_SHOWN = 20
 _UPVOTES = "huggingface"
@@ -73,14 +74,26 @@ def export(call: Invocation, path: Path | None, format_: str | None) -> None:
     if format_ is None:
         raise Refusal(f"{path} ends in none of {', '.join(endings)}; name a --format.")
     with call.open() as app:
-        papers = list(app.store.papers.changed(0))
-    data = write(papers, format_).encode()
-    if path is None:
-        sys.stdout.buffer.write(data)
-        return
+        total = app.store.papers.count()
+        data = (piece.encode() for piece in pieces(app.store.papers.changed(0), format_))
+        if path is None:
+            sys.stdout.buffer.writelines(data)
+            return
+        try:
+            _write_new(path, data)
+        except OSError as error:
+            raise Refusal(
+                f"{path} was not written ({error.strerror}); name another file."
+            ) from None
+    tell(f"Wrote {counted(total, 'paper')} to {path}.")
+
+
+def _write_new(path: Path, data: Iterable[bytes]) -> None:
+    """Whole or not at all."""
+    file = path.open("xb")
     try:
-        with path.open("xb") as file:
-            file.write(data)
-    except OSError as error:
-        raise Refusal(f"{path} was not written ({error.strerror}); name another file.") from None
-    tell(f"Wrote {counted(len(papers), 'paper')} to {path}.")
+        with file:
+            file.writelines(data)
+    except BaseException:
+        path.unlink()
+        raise
