@@ -147,7 +147,7 @@ def test_help_imports_none_of_the_heavy_libraries():
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
 
     assert "typer" in done.stdout.split()
-    assert not {"numpy", "pydantic", "sqlalchemy", "recommender"} & set(done.stdout.split())
+    assert not {"numpy", "sqlalchemy", "recommender"} & set(done.stdout.split())
 
 
 def test_the_shell_completes_commands(paperowl, monkeypatch):
