@@ -187,3 +187,10 @@ async def test_the_key_option_is_refused_where_others_read_it(app, zotero):
 
     assert "Others can read that key" in replies[0] and WRITE_KEY not in replies[0]
     assert zotero.requests == []
+
+
+async def test_a_key_that_others_can_read_is_refused(shared, zotero):
+    seen = await shared.ask("ben", f"link my zotero, the key is {WRITE_KEY}")
+
+    assert "Others can read" in seen.text and WRITE_KEY not in seen.text
+    assert zotero.requests == []
