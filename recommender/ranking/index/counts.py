@@ -18,6 +18,7 @@ from recommender.ranking.parameters import MAX_CHARACTERS, TITLE_COUNT
 _HASH_BITS = 25
 HASHED = 1 << _HASH_BITS
 SKETCH = 32
+_SKETCH_BITS = 22
 
 
 def paper_words(paper: Paper) -> tuple[list[str], list[str]]:
@@ -119,7 +120,7 @@ def count(texts: Texts, *, pairs: bool = True, names: bool = False) -> Counts:
 def sketches(texts: Texts) -> np.ndarray:
     """Texts by ``SKETCH``: MinHash values, which agree about as often as the texts' terms do."""
     terms, starts = texts.terms.values, texts.terms.bounds[:-1]
-    mixed = pair_features(terms, terms).view(np.uint32)
+    mixed = pair_features(terms, terms).view(np.uint32) >> np.uint32(_HASH_BITS - _SKETCH_BITS)
     hashes = (mixed * np.uint32(pow(0x9E3779B1, n + 1, 1 << 32)) for n in range(SKETCH))
     return np.column_stack([np.minimum.reduceat(some, starts) for some in hashes]).astype(np.uint8)
 
