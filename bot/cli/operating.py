@@ -46,6 +46,8 @@ def restore(call: Invocation, file: Path, force: bool) -> None:
             progress=progress,
         )
     print(f"Restored {_listed(contents)}.")
+    if contents.has_keys:
+        tell("Its Zotero keys need the old installation's PAPEROWL_SECRET or file “secret”.")
 
 
 def get_encoder(call: Invocation, seconds: int) -> None:

@@ -30,6 +30,7 @@ from bot.store import backup_file, schema
 from bot.store.checkup import is_in_use, stored_revision
 from bot.store.database import Database, translated
 from bot.store.tables import counters, metadata, papers
+from bot.store.tables.libraries import zotero_libraries
 
 Progress = Callable[[str, int], object]
 """Called with a table's name and how many more of its rows have been copied."""
@@ -48,6 +49,7 @@ class Contents:
     papers: int
     ratings: int
     subscriptions: int
+    has_keys: bool = False
 
 
 def back_up(
@@ -226,4 +228,7 @@ def _contents(connection: Connection) -> Contents:
         select(func.count()).select_from(table(name))
         for name in ("papers", "ratings", "subscriptions")
     )
-    return Contents(*(connection.scalar(query) or 0 for query in queries))
+    held, rated, subscribed = (connection.scalar(query) or 0 for query in queries)
+    keyed = select(1).where(zotero_libraries.c.encrypted_key != "").limit(1)
+    is_known = inspect(connection).has_table(zotero_libraries.name)  # A backup is not migrated.
+    return Contents(held, rated, subscribed, is_known and bool(connection.scalar(keyed)))

@@ -96,7 +96,8 @@ def test_a_backup_restores_every_row_to_a_new_sqlite_installation(
     saved, paperowl, file, open_app, tmp_path
 ):
     status, said = paperowl("restore", file, home="new", url="")
-    assert (status, said) == (0, "Restored 45 papers, 1 rating and 1 subscription.\n")
+    assert (status, said.splitlines()[0]) == (0, "Restored 45 papers, 1 rating and 1 subscription.")
+    assert "Zotero keys need the old installation's PAPEROWL_SECRET" in said
     assert all(saved.values())
     assert rows(open_app(home=tmp_path / "new", database_url="")) == saved
 
