@@ -123,7 +123,7 @@ def _shared_before(request: Request) -> Reply:
     found = _matching(request, ids, words) if words else ids[:LENGTH]
     if not found:
         return say(
-            f"Nothing{about} is among the {counted(len(ids), 'paper')} shared here; ",
+            f"I found nothing{about} in the {counted(len(ids), 'paper')} shared here; ",
             *(command("search"), " looks further."),
         )
     papers = request.store.papers.visible(found, None)

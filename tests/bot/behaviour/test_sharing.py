@@ -35,7 +35,7 @@ async def test_what_was_shared_is_found_and_nothing_like_it(bot, clock):
 
     assert found.titles == [CORAL.title]
     assert f"Shared on {day(clock)} by ben" in found.text
-    assert none.titles == [] and "among the 2 papers shared here" in none.text
+    assert none.titles == [] and "in the 2 papers shared here" in none.text
     assert (await bot.command("cat", "share")).titles == [GLACIER.title, CORAL.title]
     assert (await bot.command("cat", "share", search=GLACIER.url)).titles == [GLACIER.title]
     assert (await bot.ask("cat", "what did we share about glaciers?")).titles == [GLACIER.title]

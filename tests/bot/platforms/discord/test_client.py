@@ -277,7 +277,9 @@ async def test_a_layout_is_replaced_by_a_plain_answer(bot):
 async def test_the_helps_commands_can_be_clicked_and_its_button_opens_the_form(bot):
     seen = await bot.command("ben", "help")
 
-    assert re.search(r"</interests add:\d+>", seen.handle.content)
+    assert re.search(r"</search:\d+>", seen.handle.content)
+    explained = await bot.command("ann", "help", "interests")
+    assert re.search(r"</interests add:\d+>", explained.handle.content)
     assert "Your digest is set up" in (await bot.press("ben", seen, "form")).text
 
 
