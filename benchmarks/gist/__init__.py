@@ -1,1 +1,1 @@
-"""What a card's text holds of an abstract. docs/gist.md has the figures."""
+"""What a card's text holds of an abstract. docs/measurements.md has the figures."""

@@ -1,1 +1,1 @@
-"""The ranking's quality and speed, beside its peers. docs/ranking.md has the figures."""
+"""The ranking's quality and speed, beside its peers. docs/measurements.md has the figures."""

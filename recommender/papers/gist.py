@@ -1,4 +1,4 @@
-"""What a paper does and what it found, in its authors' words. docs/gist.md has the method."""
+"""What a paper does and what it found, in its authors' words. docs/ranking.md has the method."""
 
 import heapq
 import json
