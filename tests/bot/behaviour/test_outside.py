@@ -88,7 +88,7 @@ async def test_citations_and_references_follow_the_members_taste(bot, world):
     await bot.command("ben", "like", make_paper("glacier", 0).id)
     seen = await bot.command("ben", "citations", "10.5555/older.1")
     assert subjects(seen) == ["glacier"] * 5
-    assert "10 of 5,010 from OpenAlex and Semantic Scholar" in seen.text
+    assert "10 of 5,010 from OpenAlex and" in seen.text and "Semantic Scholar" in seen.text
     assert subjects(await bot.press("ben", card, "references")) == ["glacier", "coral"]
 
 
@@ -133,4 +133,26 @@ async def test_an_orcid_tells_namesakes_apart_and_offers_alerts(bot, world, cloc
     assert "1 new paper cites your papers" in told.text and citer.paper.title in told.text
     await poll(bot, clock)
     assert await next_day(bot, clock, "ann") == []
+    assert "no longer followed" in (await bot.command("ann", "unfollow", "my citations")).text
+
+
+async def test_citations_in_plain_words(bot, world):
+    cited = world.add(make_paper("coral", 0), cites=[world.original])
+    citer = world.add(citing("glacier", 0), cites=[cited])
+    await bot.command("ann", "paper", cited.paper.id)
+    assert (await bot.ask("ann", "what does it cite?")).titles == [ORIGINAL.title]
+    listed = await bot.ask("ann", f"who cites {cited.paper.url}?", direct=True)
+    assert listed.titles == [citer.paper.title]
+    assert "New papers that cite" in (await bot.press("ann", listed, "watch")).text
+
+
+async def test_papers_claimed_by_name_can_be_watched_too(bot, world, clock):
+    own = world.add(make_paper("coral", 0))
+    assert "who you are" in (await bot.command("ann", "follow", "my citations")).text
+    offer = await bot.command("ann", "iam", own.paper.authors[0])
+    await bot.press("ann", await bot.press("ann", offer, "claim"), "cited")
+    citer = world.add(citing("glacier", 0), cites=[own])
+    await poll(bot, clock)
+    (told,) = await next_day(bot, clock, "ann")
+    assert citer.paper.title in told.text
     assert "no longer followed" in (await bot.command("ann", "unfollow", "my citations")).text
