@@ -13,7 +13,7 @@ from bot.commands.request import PAPER, Actions, Command, Request
 from bot.model.cards import title_link
 from bot.model.errors import Refusal
 from bot.model.picks import Pick, joined, pick
-from bot.model.replies import Button, Line, Reply, command, line, strong
+from bot.model.replies import Button, Line, Reply, command, counted, line, strong
 from recommender import Paper
 
 
@@ -69,6 +69,9 @@ def _nothing(direction: Direction, paper: Paper, found: Linked) -> Line:
         return line(f"I could not get the {direction} of ", title, ". Try again later.")
     if not services:
         return line("I can't find ", title, " in OpenAlex or Semantic Scholar; it may be too new.")
+    if found.total:
+        cited = f" is cited {counted(found.total, 'time')}, but no citing paper is listed in "
+        return line(title, cited, *services, ".")
     if direction == "citations":
         return line("No paper that cites ", title, " is listed in ", *services, " yet.")
     lacking = "; such lists are often missing, above all for preprints."

@@ -40,15 +40,12 @@ def add(action: Action, request: Request) -> Reply:
 
 def meant(action: Action, request: Request) -> list[Rule] | Reply:
     """The rules that are asked for, or a question that must be answered first."""
-    if citations := _citations(action, request):
+    if action == "follow" and (citations := citation_rules.to_follow(request)):
         return citations
     if action == "follow" and (journal := followed_journal(request)):
         return journal if isinstance(journal, Reply) else [journal]
-    return ask_which_author(action, request) or rules_meant(action, request)
-
-
-def rules_meant(action: Action, request: Request) -> list[Rule]:
-    return _citations(action, request) or [_rule(action, request, t) for t in _items(request)]
+    items = _items(request)
+    return _which_author(action, request, items) or [_rule(action, request, t) for t in items]
 
 
 def effect(place: Place, rule: Rule, tense: str = "") -> Line:
@@ -66,9 +63,8 @@ def effect(place: Place, rule: Rule, tense: str = "") -> Line:
     )
 
 
-def ask_which_author(action: Action, request: Request) -> Reply | None:
+def _which_author(action: Action, request: Request, items: list[str]) -> Reply | None:
     """A surname alone would match the word, and none of the people who have it."""
-    items = [] if _citations(action, request) else _items(request)
     for at, text in enumerate(items):
         if not (authors := _authors_called(request, text)):
             continue
@@ -139,10 +135,6 @@ def _spellings(rule: Rule) -> tuple[str, ...]:
     if rule.kind == "journal":
         return named(rule), *re.findall(r"\d{4}-\d{3}[\dX]", rule.text)
     return (what_is_cited(rule), named(rule)) if rule.kind in WATCHED_KINDS else (rule.text,)
-
-
-def _citations(action: Action, request: Request) -> list[Rule]:
-    return citation_rules.to_follow(request) if action == "follow" else []
 
 
 def _add(request: Request, place: Place, wanted: list[Rule]) -> Reply:

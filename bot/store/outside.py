@@ -21,7 +21,8 @@ _IS_LISTED = exists().where(
 OUTSIDE_IDS = (
     select(outside_papers.c.paper_id)
     .join(papers)
-    .where(papers.c.announced.is_(None), ~papers.c.pinned, ~_IS_LISTED)
+    # An expression, or SQLite would walk all papers that were never announced.
+    .where((papers.c.announced + 0).is_(None), ~papers.c.pinned, ~_IS_LISTED)
     .correlate(None)
 )
 """A source that lists such a paper later, or an operator's import, makes it the catalogue's own."""

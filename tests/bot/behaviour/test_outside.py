@@ -37,7 +37,7 @@ async def test_the_original_is_found_marked_and_used_like_any_paper(bot, world):
     assert seen.titles == [ORIGINAL.title, SURVEY.title]
     assert "From OpenAlex" in seen.text and "5,000 citations" in seen.text
 
-    await bot.command("ann", "save", "1")
+    await bot.ask("ann", "save 1", direct=True)
     (bibliography,) = (await bot.command("ann", "saved", "bibtex")).files.values()
     assert b"10.5555/older.1" in bibliography
 

@@ -198,7 +198,9 @@ async def test_a_merged_work_and_one_without_identifiers_are_found(bot, world):
 
 async def test_unknown_uncited_and_unreachable_each_get_their_sentence(bot, world):
     assert "may be too new" in (await bot.command("ann", "citations", "2603.10000")).text
-    assert "No paper that cites" in (await bot.command("ann", "citations", ORIGINAL.title)).text
+    assert "cited 5,000 times" in (await bot.command("ann", "citations", ORIGINAL.title)).text
+    world.add(make_paper("coral", 2))
+    assert "No paper that cites" in (await bot.command("ann", "citations", "2603.10002")).text
     assert "check digit" in (await bot.command("ann", "iam", ORCID_ID[:-1] + "8")).text
     assert "four groups" in (await bot.command("ann", "iam", ORCID_ID[:-3])).text
     assert "Neither ORCID nor OpenAlex" in (await bot.command("ann", "iam", ORCID_ID)).text

@@ -38,7 +38,7 @@ async def test_a_classic_is_found_and_its_author_hears_of_a_citation(
     clock.advance(hours=13)
     await serve(world.environment)
     (told,) = await until(discord.dm(ANN).posts)
-    assert citer.title in told.text
+    assert citer.title in json.dumps(told.body)
     listed = await discord.command(ANN, channel, "citations", paper=ORIGINAL.title)
     assert citer.title in listed.text
 
