@@ -12,6 +12,11 @@ from tests.support.outside_standins import OutsideStandIns
 
 
 @pytest.fixture
+def database_url(each_database):
+    return each_database
+
+
+@pytest.fixture
 async def world(arxiv):
     async with OutsideStandIns() as standins:
         standins.original = with_classics(standins)
@@ -38,7 +43,7 @@ async def test_a_classic_is_found_and_its_author_hears_of_a_citation(
     clock.advance(hours=13)
     await serve(world.environment)
     (told,) = await until(discord.dm(ANN).posts)
-    assert citer.title in json.dumps(told.body)
+    assert citer.title in told.content
     listed = await discord.command(ANN, channel, "citations", paper=ORIGINAL.title)
     assert citer.title in listed.text
 
