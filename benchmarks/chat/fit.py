@@ -23,6 +23,7 @@ from sklearn.svm import LinearSVC
 
 import bot.chat
 from bot.chat.filters import take_filters, take_links
+from bot.chat.possible import RARE_ACTS
 from bot.chat.reader import AUTHOR, OTHER, SUBJECT, TAGS, UNWANTED, act_features, tag_features
 from bot.chat.words import Word, tidy, words_of
 
@@ -35,6 +36,8 @@ TAGGED_ACTS = (
 )
 SPAN = re.compile(r"(\{.*?\}|<.*?>|~.*?~)")
 VARIATIONS = 2
+RARE_WEIGHT = 5
+"""For the acts that have a few dozen examples, where searches have thousands."""
 SMALLEST_WEIGHT = 0.03
 
 
@@ -104,7 +107,10 @@ def fit_acts(rows: list[Example], vocabulary: frozenset[str]) -> dict[str, objec
     vectorizer = DictVectorizer()
     table = normalize(vectorizer.fit_transform(dict.fromkeys(some, 1) for some in features))
     table.indices, table.indptr = table.indices.astype(np.int32), table.indptr.astype(np.int32)
-    model = LinearSVC(C=1.5, random_state=0).fit(table, [row.act for row in rows])
+    weight_of = dict.fromkeys(RARE_ACTS, RARE_WEIGHT)
+    model = LinearSVC(C=1.5, class_weight=weight_of, random_state=0).fit(
+        table, [row.act for row in rows]
+    )
     weights = np.where(abs(model.coef_.T) < SMALLEST_WEIGHT, 0, model.coef_.T.round(2))
     return {
         "acts": "\n".join(model.classes_),

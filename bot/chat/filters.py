@@ -69,7 +69,7 @@ _PREFERENCES: dict[Preference, re.Pattern[str]] = {
         re.IGNORECASE | re.VERBOSE,
     ),
     "most cited": re.compile(
-        rf"""\b(?<!ing\ )(?:(?:most|top|best|highly|highest|widely|well)
+        rf"""\b(?<!ing\ )(?<!how\ )(?<!be\ )(?:(?:most|top|best|highly|highest|widely|well)
             (?:\ (?:highly|widely|often))?[ -]cited
         |most\ influential(?=\ {_WORK}\b)|with\ the\ most\ citations)\b""",
         re.IGNORECASE | re.VERBOSE,

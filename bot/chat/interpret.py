@@ -10,7 +10,7 @@ from bot.chat.keys import holds_key
 from bot.chat.languages import is_foreign
 from bot.chat.operators import with_phrases
 from bot.chat.options import options_of, whom_for, whose_list
-from bot.chat.possible import OF_PAPERS, POINTING, is_possible
+from bot.chat.possible import OF_PAPERS, POINTING, choose_act
 from bot.chat.reader import BREAKS, reader
 from bot.chat.references import only_references, take_references
 from bot.chat.schedules import take_count, take_schedule
@@ -68,7 +68,7 @@ _THE_PAPER = re.compile(
 )
 _CITING: dict[Act, re.Pattern[str]] = {
     "citations": re.compile(
-        r"(?i)(?:who|what|which papers?)(?: has| have)? cite[sd]? (?P<title>.+?)\W*"
+        r"(?i)(?:who|what|which papers?)(?: has| have)? cite[sd]? \"?(?P<title>.+?)\W*"
     ),
     "references": re.compile(r"(?i)(?:who|what|which papers) does (?P<title>.+) cite\W*"),
 }
@@ -215,7 +215,7 @@ def _read(typed: str, context: Context) -> Intent:
     words = words_of(rest, reader().vocabulary, context.is_word)
     margins = reader().margins(words)
     has_numbers = bool(take_references(rest, context.on_page)[1])
-    act = next(a for a in margins if is_possible(a, text, words, has_numbers, context))
+    act = choose_act(margins, text, words, has_numbers, context)
     if filters.prefer and not (links or act in (*_CHANGES, "refine", "similar")):
         return Intent("search", read_query(text, context))
     intent = Intent(cast(Act, act), named="; ".join(links), sure=margins[act] > 0)

@@ -20,6 +20,11 @@ _READ = re.compile(
     r"(?i)\b(?:(?:already|have i|did i|i have|i've|ive|we've|have we|marked(?: as)?|my) read"
     r"|i read|finished|done reading|read (?:papers|ones))\b(?! later| list)"
 )
+_LISTS = {
+    "saved": r"\bsav(?:e|ing)|bookmark|reading list|\bmy list|unread|aside|🔖",
+    "liked": r"\blike[ds]\b|\b(?:i|we) like|upvot|thumb|👍",
+    "sent": r"\bsen[dt]|digest|\byou (?:show|post|recommend|gave|have)|\bgot\b|receiv",
+}
 _FORMATS = {"ris": r"ris|endnote", "csv": r"csv|spreadsheet|excel", "bibtex": r"bib\w*"}
 _FOR_A_PLACE = ("zotero", "imports", "unimport", "sources", "add_source", "remove_source")
 
@@ -62,10 +67,12 @@ def _format(text: str) -> str:
 
 def _of_list(act: str, text: str) -> dict[str, str]:
     state = "unread" if _UNREAD.search(text) else "read" if _READ.search(text) else ""
+    named = [which for which, said in _LISTS.items() if re.search(f"(?i){said}", text)]
+    which = act if act in named else next(iter(named), "saved" if act == "saved" else "any")
     is_mine = re.search(r"(?i)\b(?:my|i|i've)\b", text)
     is_ours = not is_mine and (_OURS.search(text) or _THE_CHANNEL.search(text))
     options = {
-        "show": state if act == "saved" else act,
+        "show": state if which == "saved" else which,
         "format": _format(text) or "bibtex" * bool(re.search("(?i)export|download", text)),
         "to": "channel" if is_ours or _OUR_LIST.search(text) else "",
     }

@@ -47,10 +47,31 @@ _NEEDS = {
     "add_source": _SOURCE,
     "remove_source": _SOURCE,
 }
-_SHARE_WORDS_WITH_RESEARCH = (*_NEEDS, "liked", "sent", "saved")
+RARE_ACTS = (*_NEEDS, "liked", "sent")
+_HEAD_START = 0.5
+"""Added to the margin of an act whose own word is in the message."""
+_OPPOSITES = (
+    ("follow_paper", "unfollow_paper"),
+    ("follow_cited", "unfollow_cited"),
+    ("add_source", "remove_source"),
+)
+_AGAINST = re.compile(
+    r"\b(?i:stop|quit|no|don'?t|do not|rather not|enough|cancel|unfollow|remove|delete|drop|ditch"
+    r"|rid|without|off|out of|any ?more)\b"
+)
 
 
-def is_possible(
+def choose_act(
+    margins: dict[str, float], text: str, words: list[Word], has_numbers: bool, context: Context
+) -> str:
+    """Two opposite acts have most words in common, so a word of negation decides between them."""
+    ranked = sorted(margins, key=lambda act: -margins[act] - _HEAD_START * (act in _NEEDS))
+    act = next(a for a in ranked if _is_possible(a, text, words, has_numbers, context))
+    pair = next((pair for pair in _OPPOSITES if act in pair), None)
+    return pair[bool(_AGAINST.search(text))] if pair else act
+
+
+def _is_possible(
     act: str, text: str, words: list[Word], has_numbers: bool, context: Context
 ) -> bool:
     """Without a link, a search always is."""
@@ -61,7 +82,7 @@ def is_possible(
     has_unknown = any(word.known == UNKNOWN for word in words)
     if act == "search":
         return True
-    if act in _SHARE_WORDS_WITH_RESEARCH and has_unknown and _is_term(words, context):
+    if act in (*RARE_ACTS, "saved") and has_unknown and _is_term(words, context):
         return False
     if act in get_args(Change):
         # "Mute swan migration" is a subject, if papers speak of mute swans.

@@ -28,7 +28,7 @@ def selected(request: Request, selection: Selection) -> list[Pick]:
     for id_, (at, what) in reversed(events):
         day, entry = at.astimezone(zone).date(), entries.get(id_, Entry())
         is_tagged = wanted_tags <= {tag.casefold() for tag in entry.tags}
-        if is_tagged and (selection.since or date.min) <= day <= (selection.until or date.max):
+        if is_tagged and _is_within(selection, day):
             reasons[id_] = f"{what} on {day.day} {day:%b %Y}"
     papers = request.store.papers.visible(reasons, None if place.is_channel else place)
     picks = [Pick(papers[id_], why) for id_, why in reasons.items() if id_ in papers]
@@ -39,6 +39,7 @@ def heading_of(selection: Selection, count: int) -> Line:
     place = selection.place
     emoji, title = {
         "liked": ("👍", "Liked in this channel" if place.is_channel else "What you liked"),
+        "any": ("🔎", "Saved, liked or sent" + " here" * place.is_channel),
         "sent": ("📬", "Posted in this channel" if place.is_channel else "What you were sent"),
     }.get(selection.show, ("🔖", f"{whose(place).capitalize()} reading list"))
     return line(
@@ -77,11 +78,26 @@ def tags_in(text: str) -> list[str]:
     return list(filter(None, (part.removeprefix("#") for part in parts)))
 
 
+def _is_within(selection: Selection, day: date) -> bool:
+    return (selection.since or date.min) <= day <= (selection.until or date.max)
+
+
 def _events(
     request: Request, selection: Selection, entries: dict[str, Entry]
 ) -> dict[str, tuple[datetime, str]]:
     """When each paper was saved, liked or sent, and which of these it was."""
     place, show = selection.place, selection.show
+    if show == "any":  # A paper may have been sent within the period, and saved after it.
+        zone = zone_info(request.zone)
+        each = (
+            _events(request, replace(selection, show=s), entries) for s in ("sent", "liked", "all")
+        )
+        return {
+            id_: event
+            for events in each
+            for id_, event in events.items()
+            if _is_within(selection, event[0].astimezone(zone).date())
+        }
     if show == "liked":
         opinions = request.store.ratings.of(place)
         return {o.paper_id: (o.at, "Liked") for o in opinions if o.kind == "like"}

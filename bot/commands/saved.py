@@ -45,6 +45,8 @@ def _nothing(request: Request, selection: Selection) -> Reply:
     if show in ("liked", "sent"):
         where = "in this channel" if place.is_channel else "by you" if show == "liked" else "to you"
         said = f"No paper was {show} {where}"
+    elif show == "any":
+        said = "No paper was saved, liked or sent"
     elif entries:
         said = f"Nothing on {whose(place)} reading list matches"
     else:
@@ -85,7 +87,9 @@ SAVED = Command(
         Option("tag", "Only papers with this tag"),
         Option("search", "Words of the title, authors, abstract, tags or note"),
         Option(
-            "show", "Which papers (default all)", choices=("unread", "read", "all", "liked", "sent")
+            "show",
+            "Which papers (default all); any is saved, liked and sent together",
+            choices=("unread", "read", "all", "liked", "sent", "any"),
         ),
         Option("since", "Saved, liked or sent since: last week, 2w or 2026-03-15"),
         Option("until", "And up to: March or 2026-03-31"),

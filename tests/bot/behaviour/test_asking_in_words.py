@@ -53,6 +53,12 @@ async def test_what_was_liked_or_sent_is_found_again(bot, clock):
     clock.advance(days=5)
 
     assert (await tell(bot, "ben", "that paper on coral last week")).titles == sent[0].titles
+    for text, found in (
+        ("that paper on glaciers last week", [GLACIER.title]),
+        ("that paper on glaciers I liked last week", [GLACIER.title]),
+        ("that paper on glaciers I saved last week", []),
+    ):
+        assert (await tell(bot, "ben", text)).titles == found
     assert (await tell(bot, "ben", "what did I like?")).titles == [GLACIER.title]
     assert (await tell(bot, "ben", "did you send me anything on glaciers?")).titles == []
 
