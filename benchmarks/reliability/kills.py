@@ -2,7 +2,8 @@
 
 Each simulated day brings as many relevant papers as a place's digests hold together, so every place
 must end with every paper once, and one header for each digest that was due. They are all due in the
-same minute and want the same papers. The outbox is read only to aim the kills and to end a day.
+same minute and want the same papers. Citations, upvotes and a Zotero library are looked up
+meanwhile. The outbox is read only to aim the kills and to end a day.
 """
 
 import argparse
@@ -11,11 +12,13 @@ import random
 import signal
 import tempfile
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 from itertools import cycle
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +34,9 @@ from bot.settings import Settings
 from bot.store.subscriptions import Subscription
 from bot.store.tables import messages, posts
 from recommender.ranking import Topic
+from recommender.sources import HttpClient
+from tests.support import background as look_ups
+from tests.support.background import Background
 from tests.support.databases import postgres_database
 from tests.support.discord_standin import DiscordStandIn, Fault
 from tests.support.papers import make_papers
@@ -57,6 +63,7 @@ DISCORD_FAULTS = [
     *(Fault(how, stored, 0.3) for how in (500, 503, "drop", "delay") for stored in (False, True)),
 ]
 HARMS = ("lost", "doubled", "likes lost", "reactions lost", "removals lost", "tracebacks")
+HARMS += look_ups.HARMS
 
 
 def sabotage(part: str) -> None:
@@ -83,9 +90,10 @@ class Trial:
         app: App,
         discord: DiscordStandIn,
         slack: SlackStandIn,
+        background: Background,
     ) -> None:
         self.options, self.folder, self.app = options, folder, app
-        self.discord, self.slack = discord, slack
+        self.discord, self.slack, self.background = discord, slack, background
         self.chance = random.Random(options.seed)
         self.lab = Lab(discord, slack, self.chance)
         self.tally: Counter[str] = Counter()
@@ -99,6 +107,7 @@ class Trial:
     async def run(self) -> Counter[str]:
         self.app.store.intake.add(self.unrelated)
         self._subscribe()
+        await self.background.set_up(self.app, self.lab.follower)
         self.bots = [self._start(number) for number in range(self.options.processes)]
         try:
             while self.tally["kills"] < self.options.kills:
@@ -107,6 +116,7 @@ class Trial:
                     await self._calm()
                 print(f"day {self.tally['days']}: {self.tally['kills']} kills", flush=True)
             await self._calm()
+            await self._last_look_ups()
         finally:
             for bot in self.bots:
                 await bot.kill()
@@ -117,6 +127,7 @@ class Trial:
             print(log)
         self.tally.update(self.lab.judge_messages())
         self.tally.update(await self.lab.judge_ratings(self.app))
+        self.tally.update(await self._judge_look_ups())
         return self.tally
 
     def _subscribe(self) -> None:
@@ -142,6 +153,7 @@ class Trial:
             self.tally["named digests"] += sum(map(bool, daily))
             self.tally["monthly digests"] += len(monthly)
         clock.advance(seconds=(due - clock()).total_seconds() + 1)
+        await asyncio.to_thread(self.background.new_day, self.app, papers[0])
         self.tally["days"] += 1
         over = asyncio.Event()
         async with asyncio.TaskGroup() as group:
@@ -166,6 +178,19 @@ class Trial:
             verdict = await self.lab.judge_ratings(self.app)
             if not any(verdict[harm] for harm in HARMS):
                 return
+
+    async def _last_look_ups(self) -> None:
+        """Up to three more days, without new papers, for what is looked up daily."""
+        for second in range(60):
+            verdict = await self._judge_look_ups()
+            if not any(verdict[harm] for harm in look_ups.HARMS):
+                return
+            if second % 20 == 0:
+                self.app.clock.advance(days=1)
+            await asyncio.sleep(1)
+
+    async def _judge_look_ups(self) -> dict[str, int]:
+        return await asyncio.to_thread(self.background.judge, self.app, self.lab.told_to_follower())
 
     async def _use_until(self, over: asyncio.Event) -> None:
         while not over.is_set():
@@ -232,7 +257,9 @@ class Trial:
         return None
 
     def _start(self, number: int) -> Process:
-        environment = self.discord.environment | self.slack.environment
+        environment = (
+            self.discord.environment | self.slack.environment | self.background.environment
+        )
         environment["PAPEROWL_DATABASE_URL"] = self.app.settings.database_url
         environment["PAPEROWL_TICK_SECONDS"] = "1"
         if self.options.processes > 1:
@@ -245,10 +272,18 @@ class Trial:
 
 async def run(options: argparse.Namespace, folder: Path, url: str) -> Counter[str]:
     clock = SharedClock(BEGINNING, speed=CLOCK_SPEED)
-    settings = Settings(home=folder / "home", database_url=url, offline=True, encoder="off")
-    async with DiscordStandIn(clock) as discord, SlackStandIn() as slack:
-        with App(settings, clock) as app:
-            return await Trial(options, folder, app, discord, slack).run()
+    background = Background(clock, random.Random(options.seed))
+    async with DiscordStandIn(clock) as discord, SlackStandIn() as slack, background:
+        own = {"home": folder / "home", "database_url": url, "encoder": "off"}
+        with App(Settings(**own, **background.settings), clock, HttpClient(pace=0)) as app:
+            return await Trial(options, folder, app, discord, slack, background).run()
+
+
+def trial(options: argparse.Namespace) -> Counter[str]:
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        url = stack.enter_context(postgres_database(options.postgres)) if options.postgres else ""
+        return asyncio.run(run(options, folder, url))
 
 
 def main() -> int:
@@ -257,14 +292,19 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--postgres", metavar="URL", help="a server to make a database on")
     parser.add_argument("--processes", type=int, default=1)
+    parser.add_argument("--labs", type=int, default=1, help="installations that share the kills")
     parser.add_argument(
         "--without", choices=["settling", "resending", "catch-up"], help="a safeguard to switch off"
     )
     options = parser.parse_args()
-    with ExitStack() as stack:
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        url = stack.enter_context(postgres_database(options.postgres)) if options.postgres else ""
-        tally = asyncio.run(run(options, folder, url))
+    shares = [
+        {"seed": options.seed + lab, "kills": len(range(lab, options.kills, options.labs))}
+        for lab in range(options.labs)
+    ]
+    tally: Counter[str] = Counter()
+    with ProcessPoolExecutor(options.labs, get_context("spawn")) as labs:
+        for part in labs.map(trial, [argparse.Namespace(**vars(options) | s) for s in shares]):
+            tally.update(part)
     for name, count in tally.items():
         print(f"{count:7,}  {name}")
     return int(any(tally[harm] for harm in HARMS))

@@ -72,6 +72,8 @@ class Lab:
         self.spots.append(Spot(reader, "cards", partial(slack.posts, slack.direct(reader.id))))
         self._raters = {"discord": identity.member(101), "slack": self._slack_member("rater")}
         self._askers = {"discord": identity.member(102), "slack": self._slack_member("asker")}
+        self.follower = identity.member(103)
+        """Has no digest, and is told of citations directly."""
         self._seen_at: dict[Any, float] = {}
         self._reacted: dict[tuple[Any, str], tuple[Place, str]] = {}
         self._asked: list[tuple[Place, str, Any]] = []
@@ -105,6 +107,9 @@ class Lab:
             where = self._slack.direct(member.id)
             asked = await self._slack.command(member.id, where, f"like {paper.id}")
         self._asked.append((member, paper.id, asked))
+
+    def told_to_follower(self) -> str:
+        return " ".join(str(post.body) for post in self._discord.dm(int(self.follower.id)).posts())
 
     def judge_messages(self) -> Counter[str]:
         """From the platforms alone."""

@@ -77,6 +77,14 @@ def count(home: Path, query: str) -> int:
         return database.execute(query).fetchone()[0]
 
 
+def processor_seconds(process: psutil.Process) -> float:
+    total = sum(process.cpu_times()[:4])
+    for child in process.children():
+        with suppress(psutil.NoSuchProcess):
+            total += sum(child.cpu_times()[:2])
+    return total
+
+
 async def measure(checkout: Path, home: Path, options: argparse.Namespace) -> Result:
     samples = [SimpleNamespace(**p) for p in json.loads((home / "samples.json").read_text())]
     done = "SELECT count(*) FROM subscriptions WHERE outcome != ''"
@@ -98,14 +106,14 @@ async def measure(checkout: Path, home: Path, options: argparse.Namespace) -> Re
             bot = psutil.Popen(arguments, cwd=home, env=environment, stdout=output, stderr=output)
         try:
             await until(lambda: "Serving Discord" in log.read_text(), 120, f"for {log}")
-            began, used = time.monotonic(), sum(bot.cpu_times()[:2])
+            began, used = time.monotonic(), processor_seconds(bot)
             commands = load.send_commands(discord, channels, samples, options.rate)
             asking = asyncio.create_task(commands)
             while (planned := await asyncio.to_thread(count, home, done)) < load.SUBSCRIPTIONS:
                 if time.monotonic() - began > options.seconds:
                     break
                 await asyncio.sleep(0.2)
-            result = Result(time.monotonic() - began, sum(bot.cpu_times()[:2]) - used, planned)
+            result = Result(time.monotonic() - began, processor_seconds(bot) - used, planned)
             asking.cancel()
             asked = list(discord.interactions.values())
             with suppress(AssertionError):

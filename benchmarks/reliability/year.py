@@ -1,4 +1,4 @@
-"""A simulated year of daily digests in ten time zones, with outages."""
+"""A simulated year of daily digests in ten time zones, with outages and background look-ups."""
 
 import argparse
 import asyncio
@@ -6,9 +6,11 @@ import logging
 import tempfile
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 from bot.app import App
 from bot.settings import Settings
+from recommender.sources import HttpClient
 from tests.support.clock import FakeClock
 from tests.support.year import HARMS, NEW_YEAR, simulate
 
@@ -21,10 +23,10 @@ def main() -> int:
     logging.basicConfig(level=logging.ERROR)
     with ExitStack() as stack:
         home = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        settings = Settings(home=home, offline=True, encoder="off")
 
-        def open_app() -> App:
-            return stack.enter_context(App(settings, clock))
+        def open_app(http: HttpClient, **changes: Any) -> App:
+            settings = Settings(home=home, encoder="off", **changes)
+            return stack.enter_context(App(settings, clock, http))
 
         tally = asyncio.run(simulate(open_app, clock, options.days, options.seed))
     for name in dict.fromkeys([*tally, *HARMS]):

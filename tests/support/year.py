@@ -7,14 +7,19 @@ the bot's own schedule code.
 import random
 from collections import Counter
 from datetime import UTC, datetime, time, timedelta
+from functools import partial
 from zoneinfo import ZoneInfo
 
 from bot.delivery.sender import TryLater
 from bot.model.schedule import EVERY_DAY, MONTHLY, WEEKDAYS, Schedule
-from tests.support.fake_sender import FakeSender, Stored, channel, connect, subscribe, tick
+from recommender.sources import HttpClient
+from tests.support import background as look_ups
+from tests.support.background import Background
+from tests.support.fake_sender import OWNER, FakeSender, Stored, channel, connect, subscribe, tick
 from tests.support.papers import announce, make_paper, make_papers
 
 STEP = timedelta(minutes=15)
+LOOK_UP_EVERY = timedelta(hours=6)
 # Times in skipped and repeated hours, at midnight, and in zones with odd offsets and shifts.
 SCHEDULES = [
     Schedule(time(2, 30), "America/New_York"),
@@ -66,6 +71,13 @@ def outages(chance, start, end, every_days):
 
 
 async def simulate(open_app, clock, days, seed, outage_every_days=12):
+    """``open_app`` takes an HTTP client and changes to the settings."""
+    async with Background(clock, random.Random(seed)) as background:
+        online = partial(open_app, HttpClient(pace=0), **background.settings)
+        return await _simulate(online, background, clock, days, seed, outage_every_days)
+
+
+async def _simulate(open_app, background, clock, days, seed, outage_every_days):
     chance, start = random.Random(seed), clock()
     end, sender = start + timedelta(days=days), FakeSender(clock)
     spans = outages(chance, start, end, outage_every_days)
@@ -75,6 +87,7 @@ async def simulate(open_app, clock, days, seed, outage_every_days=12):
         named = {"name": name, "topics": (topic,)} if name else {}
         subscribe(app, channel(schedule.zone), topic, schedule=schedule, **first, **named)
     announce(app, [*make_papers(20, subjects=DAILY_SUBJECTS), month_paper(start)])
+    await background.set_up(app, OWNER)
     tally, stocked = Counter(), start
 
     while clock() < end:
@@ -87,7 +100,10 @@ async def simulate(open_app, clock, days, seed, outage_every_days=12):
         if clock() - stocked >= timedelta(days=1):
             daily = make_papers(3, 20 + 3 * (clock() - start).days, DAILY_SUBJECTS)
             announce(app, [*daily, month_paper(clock())] if clock().day >= 7 else daily)
+            background.new_day(app, daily[0])
             stocked = clock()
+        if (clock() - start) % LOOK_UP_EVERY < STEP:
+            await background.run_jobs(app)
         failure = TryLater("no connection")
         sender.broken = {(call, None): failure for call in ("send", "find") if down}
         # A post that has waited out an outage is tried every 15 minutes, so a failure just then
@@ -103,11 +119,16 @@ async def simulate(open_app, clock, days, seed, outage_every_days=12):
 
     for name, _, schedule in DIGESTS:
         tally.update(judge(sender, name, schedule, spans, start, end))
-    for place in list(sender.posted):
+    for place in sender.posted.keys() - {OWNER}:
         papers = [card.paper for card in sender.cards(place)]
         tally["papers doubled"] += len(papers) - len(set(papers))
         tally["incomplete"] += abs(len(sender.posted[place]) - 2 * len(papers))
     tally.update(f"outages of the {side}" for side, *_ in spans)
+    for _ in range(3):  # The last day's look-ups, and second tries.
+        clock.advance(days=1)
+        await background.run_jobs(app)
+        await tick(app)
+    tally.update(background.judge(app, " ".join(p.text for p in sender.posted[OWNER])))
     return tally
 
 
@@ -157,5 +178,5 @@ def judge(sender, name, schedule, spans, start, end):
     return verdict
 
 
-HARMS = ("missed", "extra", "misdated", "papers doubled", "incomplete")
+HARMS = ("missed", "extra", "misdated", "papers doubled", "incomplete", *look_ups.HARMS)
 NEW_YEAR = datetime(2026, 1, 1, tzinfo=UTC)

@@ -14,4 +14,5 @@ async def test_each_digest_comes_on_its_day(open_app, clock, month, day, days, s
     assert {harm: tally[harm] for harm in HARMS} == dict.fromkeys(HARMS, 0)
     assert tally["on time"] > 40 and tally["catch-up digests"] > 5
     assert tally["digests named Reefs"] > 10 and tally["digests named Month"] == 2
+    assert tally["citations told"] > 1 and tally["Zotero saves"] > 3 < tally["papers with upvotes"]
     assert tally["outages of the bot"] and tally["outages of the platform"]
