@@ -7,7 +7,6 @@ the bot's own schedule code.
 import random
 from collections import Counter
 from datetime import UTC, datetime, time, timedelta
-from functools import partial
 from zoneinfo import ZoneInfo
 
 from bot.delivery.sender import TryLater
@@ -73,7 +72,10 @@ def outages(chance, start, end, every_days):
 async def simulate(open_app, clock, days, seed, outage_every_days=12):
     """``open_app`` takes an HTTP client and changes to the settings."""
     async with Background(clock, random.Random(seed)) as background:
-        online = partial(open_app, HttpClient(pace=0), **background.settings)
+
+        def online():
+            return open_app(HttpClient(pace=0), **background.settings)
+
         return await _simulate(online, background, clock, days, seed, outage_every_days)
 
 
@@ -104,6 +106,8 @@ async def _simulate(open_app, background, clock, days, seed, outage_every_days):
             stocked = clock()
         if (clock() - start) % LOOK_UP_EVERY < STEP:
             await background.run_jobs(app)
+        elif not (app.store.subscriptions.due() or app.store.outbox.open_posts()):
+            continue  # Idle ticks are many; a few a day show that they do no harm.
         failure = TryLater("no connection")
         sender.broken = {(call, None): failure for call in ("send", "find") if down}
         # A post that has waited out an outage is tried every 15 minutes, so a failure just then
@@ -124,6 +128,7 @@ async def _simulate(open_app, background, clock, days, seed, outage_every_days):
         tally["papers doubled"] += len(papers) - len(set(papers))
         tally["incomplete"] += abs(len(sender.posted[place]) - 2 * len(papers))
     tally.update(f"outages of the {side}" for side, *_ in spans)
+    sender.broken = {}
     for _ in range(3):  # The last day's look-ups, and second tries.
         clock.advance(days=1)
         await background.run_jobs(app)
