@@ -14,6 +14,7 @@ from asyncio.subprocess import PIPE, Process
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, closing, suppress
 from datetime import datetime, timedelta
+from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
@@ -27,8 +28,9 @@ log = logging.getLogger(__name__)
 PLACES_PER_PROCESS = 200
 """Fewer are planned in little more time than a process takes to start."""
 _MOST_PROCESSES = 3
-_LARGEST_CATALOGUE = 250_000
-"""Each process opens the index. Past this size, or with an encoder, that takes too much memory."""
+_BYTES_PER_PROCESS, _BYTES_PER_PAPER = 1_200_000_000, 3_000
+"""What is set aside for each process, with the encoder and its own copy of the index."""
+_CONTAINER_MEMORY = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
 @asynccontextmanager
@@ -50,18 +52,29 @@ async def extra_planners(app: App) -> AsyncIterator[list[Process]]:
             await process.wait()
 
 
-def spare_cores() -> int:
+def spare_processes(papers: int) -> int:
+    """How many more the machine's cores and memory have room for."""
     usable = getattr(os, "sched_getaffinity", None)
-    return (len(usable(0)) if usable else os.cpu_count() or 1) - 1
+    cores = len(usable(0)) if usable else os.cpu_count() or 1
+    return min(cores, _memory() // (_BYTES_PER_PROCESS + _BYTES_PER_PAPER * papers)) - 1
+
+
+def _memory() -> int:
+    """In bytes; 0 where that is not known."""
+    limits = []
+    with suppress(AttributeError, ValueError, OSError):
+        limits.append(os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"))
+    for file in _CONTAINER_MEMORY:
+        with suppress(ValueError, OSError):
+            limits.append(int(Path(file).read_text(encoding="ascii")))
+    return min(limits, default=0)
 
 
 def _shares(app: App) -> list[list[Place]]:
     places = app.services.planner.backlog(app.backend.dispatcher.serves)
-    count = min(len(places) // PLACES_PER_PROCESS, spare_cores(), _MOST_PROCESSES)
+    count = min(len(places) // PLACES_PER_PROCESS, _MOST_PROCESSES)
+    count = count and min(count, spare_processes(len(app.services.index.refresh())))
     if count < 1:
-        return []
-    engine = app.services.index.refresh()
-    if engine.encoder is not None or len(engine) > _LARGEST_CATALOGUE:
         return []
     app.services.index.save()
     log.info("Digests are due in %s places; %s processes plan them.", len(places), count + 1)
@@ -76,19 +89,24 @@ async def _start(app: App, places: Sequence[Place]) -> Process:
         start_new_session=True,  # Ctrl-C is for the serving process, which ends this one.
     )
     assert process.stdin
-    orders = (app.settings, app.clock() - system_clock(), os.getpid(), places)
+    encodes = app.services.encoding.name is not None
+    orders = (app.settings, app.clock() - system_clock(), os.getpid(), encodes, places)
     process.stdin.write(pickle.dumps(orders))
     process.stdin.close()
     return process
 
 
-def _plan(settings: Settings, ahead: timedelta, parent: int, places: Sequence[Place]) -> None:
+def _plan(
+    settings: Settings, ahead: timedelta, parent: int, encodes: bool, places: Sequence[Place]
+) -> None:
     def clock() -> datetime:
         return system_clock() + ahead
 
     threadpool_limits(1, "blas")
     app = App(settings, clock)
     with closing(app.store):
+        if encodes and not app.services.encoding.load(download=False):
+            return  # It would rank otherwise than the serving process.
         app.services.planner.help_with(places, lambda _: os.getppid() == parent)
 
 

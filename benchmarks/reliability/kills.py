@@ -47,7 +47,7 @@ SIZE = 3
 MONTHLY_SIZE = 2
 # Sizes by name, for places in turn. Each place has a monthly digest besides.
 DAILY = [{"": SIZE}, {"": SIZE - 1, "Reefs": 1}, {"Atolls": 1, "Reefs": SIZE - 1}]
-BEGINNING = datetime(2026, 3, 31, 8, tzinfo=UTC)
+BEGINNING = datetime(2026, 3, 31, 10, tzinfo=UTC)
 FAULT_RATE = 0.1
 CLOCK_SPEED = 10
 # Reactions are looked for on a week's cards, which takes one life that is left to run.

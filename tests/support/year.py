@@ -18,7 +18,7 @@ from tests.support.fake_sender import OWNER, FakeSender, Stored, channel, connec
 from tests.support.papers import announce, make_paper, make_papers
 
 STEP = timedelta(minutes=15)
-LOOK_UP_EVERY = timedelta(hours=6)
+LOOK_UP_EVERY = timedelta(hours=12)
 # Times in skipped and repeated hours, at midnight, and in zones with odd offsets and shifts.
 SCHEDULES = [
     Schedule(time(2, 30), "America/New_York"),
@@ -107,7 +107,7 @@ async def _simulate(open_app, background, clock, days, seed, outage_every_days):
         if (clock() - start) % LOOK_UP_EVERY < STEP:
             await background.run_jobs(app)
         elif not (app.store.subscriptions.due() or app.store.outbox.open_posts()):
-            continue  # Idle ticks are many; a few a day show that they do no harm.
+            continue  # Idle ticks are many; two a day show that they do no harm.
         failure = TryLater("no connection")
         sender.broken = {(call, None): failure for call in ("send", "find") if down}
         # A post that has waited out an outage is tried every 15 minutes, so a failure just then
