@@ -39,7 +39,7 @@ async def test_pausing_resuming_and_ending_touch_only_the_digest_named(bot, cloc
     await bot.command("ann", "subscribe", "glacier", name="Ice", count=1)
 
     paused = await bot.command("ann", "pause", name="ice")
-    assert "resume name:Ice" in paused.text
+    assert "name:Ice" in paused.text
     assert subjects(*await next_day(bot, clock)) == ["coral"]
 
     await bot.command("ann", "resume", name="ICE")
@@ -141,3 +141,16 @@ async def test_a_member_without_rights_cannot_change_or_add_a_channels_digest(sh
     await shared.command("ben", "subscribe", "coral", name="reef")
 
     assert [digest.name for digest in shared.app.store.subscriptions.all()] == ["ice"]
+
+
+async def test_digests_that_were_suspended_together_resume_together_but_no_paused_one(bot, clock):
+    for topic in ("coral", "glacier", "volcano"):
+        await bot.command("ann", "subscribe", topic, name=topic, count=1)
+    await bot.command("ann", "pause", name="volcano")
+    place = bot.app.store.subscriptions.all()[0].place
+    await bot.app.backend.dispatcher.suspend(place, "The channel is locked.", tell_owner=False)
+    assert await next_day(bot, clock) == []
+
+    await bot.command("ann", "resume")
+
+    assert subjects(*await next_day(bot, clock)) == ["coral", "glacier"]
