@@ -5,7 +5,7 @@ from datetime import timedelta
 from zoneinfo import ZoneInfo
 
 from bot.commands.coverage import field_not_covered
-from bot.commands.library_lines import TEACHES_CHANNEL, taken_back
+from bot.commands.library_lines import TEACHES_CHANNEL, check_may_remove, taken_back
 from bot.commands.lists import LENGTH, show
 from bot.commands.request import TO, Actions, Command, Option, Request, whom
 from bot.model.errors import Refusal
@@ -172,8 +172,7 @@ def _named(request: Request, which: str) -> Import:
 
 
 def _undo(request: Request, made: Import) -> Reply:
-    if made.member != request.caller.member:
-        request.check_may_change(made.place)
+    check_may_remove(request, made)
     gone = request.store.imports.take_back(made)
     if request.conversation.undo.endswith(made.token):
         request.conversation = replace(request.conversation, undo="")

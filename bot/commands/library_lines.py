@@ -1,7 +1,9 @@
-"""What is said alike of an imported file and of a Zotero library."""
+"""What an imported file and a Zotero library have in common, in chat."""
 
+from bot.commands.request import Request
+from bot.model.errors import Refusal
 from bot.model.replies import Line, counted, line
-from bot.store.library_likes import TakenBack
+from bot.store.library_likes import Origin, TakenBack
 
 TEACHES_CHANNEL = line(
     "• All its papers teach the channel, also those outside the catalogue, and none teaches your "
@@ -16,3 +18,16 @@ def taken_back(gone: TakenBack) -> list[Line]:
         still = counted(gone.still_liked, "paper")
         lines.append(line(f"• Still liked, by a rating or through another library: {still}."))
     return lines
+
+
+def check_may_remove(request: Request, library: Origin) -> None:
+    """Anyone may remove their own. On Slack, a channel without a digest has no owner but admins."""
+    caller = request.caller
+    if library.member == caller.member:
+        return
+    request.check_may_change(library.place)
+    if caller.rights != "manage" and not request.store.subscriptions.at(library.place):
+        raise Refusal(
+            "Another member brought that library for this channel, so changing it is for them or "
+            "a workspace admin."
+        )

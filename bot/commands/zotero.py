@@ -9,9 +9,9 @@ from pydantic import TypeAdapter
 
 from bot.catalogue.zotero.addresses import parse_address, take_key
 from bot.catalogue.zotero.linking import Choice
-from bot.catalogue.zotero.problems import KEYS_PAGE, MENDED_BY_KEY, Problem
+from bot.catalogue.zotero.problems import KEYS_PAGE, MENDED_BY_KEY, SENTENCES, Problem
 from bot.catalogue.zotero.sync import Outcome
-from bot.commands.library_lines import TEACHES_CHANNEL, taken_back
+from bot.commands.library_lines import TEACHES_CHANNEL, check_may_remove, taken_back
 from bot.commands.request import TO, Actions, Command, Option, Request, whom
 from bot.model.cards import title_link
 from bot.model.errors import Refusal
@@ -31,6 +31,7 @@ from bot.store.zotero import Library
 
 _ASKED_FOR = timedelta(hours=1)
 _SAVES_SHOWN = 5
+_UNANSWERED = line("The last sync did not get through to Zotero; I will try again myself.")
 _SAVED = {
     "added": "🔖 Added to Zotero: ",
     "held": "🔖 In the library already, and left as it is: ",
@@ -97,16 +98,29 @@ def sync(request: Request) -> Reply:
 def unlink(request: Request) -> Reply:
     request.confide()
     library = _linked(request, request.place(), "unlink")
-    if library.member != request.caller.member:  # Anyone may take their own key back.
-        request.check_may_change(library.place)
+    check_may_remove(request, library)
     gone = request.store.zotero.unlink(library.place)
+    _forget_undo(request)
     erased = "The key is erased, and nothing" if library.encrypted_key else "Nothing"
     lines = [*(taken_back(gone) if gone else []), line(f"{erased} in Zotero has changed.")]
     return Reply((_heading(library, "is unlinked"), *lines))
 
 
+def linked_libraries(request: Request) -> list[Line]:
+    """For ``status``: the channel's and the member's, with whatever stops their sync."""
+    lines = []
+    for place in filter(None, (request.caller.channel, request.caller.member)):
+        if library := request.store.zotero.of(place):
+            papers = counted(request.store.zotero.count(library), "paper")
+            lines.append(_heading(library, f"is linked for {whom(place)}, with {papers}"))
+            if library.problem:
+                lines.append(line("⚠️ ", *SENTENCES.get(library.problem, _UNANSWERED)))
+    return lines
+
+
 def _link(request: Request, choice: Choice, key: str) -> Reply:
-    old = request.store.zotero.of(choice.place)
+    if old := request.store.zotero.of(choice.place):
+        check_may_remove(request, old)
     try:
         if not re.fullmatch(r"[!-~]{0,200}", key):  # It could not be sent.
             raise Problem("wrong key")
@@ -116,6 +130,7 @@ def _link(request: Request, choice: Choice, key: str) -> Reply:
             raise
         hint = [] if KEYS_PAGE in str(problem) else [line(f"Keys are made at {KEYS_PAGE}.")]
         return Reply((problem.line, *hint), buttons=(_key_button(request, choice),))
+    _forget_undo(request)
     reply = _report(
         request, library, outcome, [_heading(library, f"is linked for {whom(choice.place)}")]
     )
@@ -135,8 +150,16 @@ def _link(request: Request, choice: Choice, key: str) -> Reply:
     return replace(reply, lines=tuple(lines), footer=footer, buttons=(*reply.buttons, *picks))
 
 
+def _forget_undo(request: Request) -> None:
+    """Or "undo" would take back whatever came before this."""
+    request.conversation = replace(request.conversation, undo="")
+
+
 def _report(request: Request, library: Library, outcome: Outcome, heading: list[Line]) -> Reply:
-    lines, failure, count = [*heading], outcome.failure, request.store.zotero.count(library)
+    lines, failure = [*heading], outcome.failure
+    count = request.store.zotero.count(library)
+    if library.collection in ("", library.saves_to):
+        count += outcome.written
     changes = counted(outcome.liked, "new like")
     if outcome.unliked:
         changes += f", and {outcome.unliked:,} removed"
@@ -170,7 +193,10 @@ def _saving(library: Library, may_write: bool | None = None) -> list[Line]:
         return [line(f"• From now on, {whose} adds the paper to ", strong(library.saves_name), ".")]
     if may_write is False:
         why = "The key may only read" if library.encrypted_key else "I have no key"
-        return [line(f"• {why}, so 🔖 adds nothing to Zotero.")]
+        how = _command("link", library.place)
+        return [
+            line(f"• {why}, so 🔖 adds nothing to Zotero; ", how, " takes a key that may write.")
+        ]
     how = _command('link saves:"NAME"', library.place)
     return [line("• For 🔖 to add papers to Zotero, choose a collection: ", how)]
 

@@ -43,6 +43,7 @@ class Library:
     items: dict = field(default_factory=dict)
     collections: dict = field(default_factory=lambda: {READING: "Reading", OWL: "From Paperowl"})
     deleted: list = field(default_factory=list)
+    trashed_collections: set = field(default_factory=set)
 
     def add(self, data):
         self.version += 1
@@ -58,6 +59,11 @@ class Library:
         self.version += 1
         del getattr(self, kind)[key]
         self.deleted.append((kind, key, self.version))
+
+    def trash_collections(self, *keys):
+        """Any other is restored."""
+        self.version += 1
+        self.trashed_collections = set(keys)
 
     def titles(self, collection):
         return [i["title"] for i in self.items.values() if collection in i.get("collections", ())]
@@ -149,7 +155,10 @@ class ZoteroStandIn(LoopbackServer):
             return web.json_response(gone, headers=headers)
         size = min(int(query.get("limit", 25)), 100)
         if what == "collections":
-            found = [{"key": key, "name": name} for key, name in library.collections.items()]
+            found = [
+                {"key": key, "name": name, "deleted": key in library.trashed_collections}
+                for key, name in library.collections.items()
+            ]
         else:
             size = min(size, self.page_size)
             found = [

@@ -25,7 +25,9 @@ PAGE = 100
 
 _PAUSE = 0.1
 """Between requests, for at most ten a second."""
-_LEAST_TO_ANSWER = 5.0
+_SHORTEST_TIMEOUT = 5.0
+_LONGEST_WAIT = 10.0
+"""A longer pause ends the work instead, which goes on at a later sync."""
 _UNSTATED_WAIT = 60.0
 _MOST_COLLECTIONS = 5000
 _BROKEN = f"{SERVICE} sent a reply that I can't read; try again later."
@@ -66,7 +68,7 @@ class Page:
 
 
 @dataclass(frozen=True, slots=True)
-class Service:
+class ClientContext:
     """What all clients share. Pauses are kept in the database, for every process to obey."""
 
     address: str
@@ -79,12 +81,12 @@ class Service:
 class Client:
     """For one piece of work, with one key or none, that should end within ``seconds``."""
 
-    def __init__(self, service: Service, key: str, seconds: float) -> None:
-        self._service = service
+    def __init__(self, context: ClientContext, key: str, seconds: float) -> None:
+        self._context = context
         self._key = key
         self._deadline = time.monotonic() + seconds
-        self._all_pause = "zotero-pause"
-        self._own_pause = f"zotero-pause:{hashlib.sha256(key.encode()).hexdigest()[:8]}"
+        self._pause_for_all = "zotero-pause"
+        self._pause_for_key = f"zotero-pause:{hashlib.sha256(key.encode()).hexdigest()[:8]}"
         self._waited_for: datetime | None = None
 
     @property
@@ -118,16 +120,15 @@ class Client:
         following = end if entries and goes_on else None
         return Page(_by_key(entries), version, total or end, following, next(names, ""))
 
-    def deleted(self, path: str, since: int) -> tuple[list[str], list[str]]:
-        """The keys of the items, and of the collections, that were deleted since a version."""
+    def deleted(self, path: str, since: int) -> list[str]:
+        """The keys of the items that were deleted since a version."""
         said = self._read(self._send(f"{path}/deleted", {"since": since}))
         if not isinstance(said, dict):
             raise SourceError(_BROKEN)
-        items, collections = (said.get(name) for name in ("items", "collections"))
-        return _texts(items), _texts(collections)
+        return _texts(said.get("items"))
 
     def collections(self, path: str) -> dict[str, str]:
-        """Each collection's name, by its key."""
+        """Each collection's name, by its key. Those in the trash are left out."""
         names: dict[str, str] = {}
         for start in range(0, _MOST_COLLECTIONS, PAGE):
             reply = self._send(f"{path}/collections", {"start": start, "limit": PAGE})
@@ -184,39 +185,41 @@ class Client:
         key = {"Zotero-API-Key": self._key} if self._key else {}
         while True:
             self._wait()
-            reply = self._service.http.send(
-                f"{self._service.address.rstrip('/')}/{path}",
+            reply = self._context.http.send(
+                f"{self._context.address.rstrip('/')}/{path}",
                 {name: str(value) for name, value in (params or {}).items()},
                 service=SERVICE,
-                seconds=max(self.seconds_left, _LEAST_TO_ANSWER),
+                seconds=max(self.seconds_left, _SHORTEST_TIMEOUT),
                 pause=_PAUSE,
                 headers={"Zotero-API-Version": "3", **key, **(headers or {})},
                 json=body,
             )
-            self._pause(self._all_pause, _number(reply, "backoff") or 0)
+            self._pause(self._pause_for_all, _number(reply, "backoff") or 0)
             wait = retry_after(reply.headers)
             if reply.status == httpx.codes.TOO_MANY_REQUESTS:
-                self._pause(self._own_pause, max(wait, 1) if wait else _UNSTATED_WAIT)
+                self._pause(self._pause_for_key, max(wait, 1) if wait else _UNSTATED_WAIT)
             elif reply.status == httpx.codes.SERVICE_UNAVAILABLE and wait > 0:
-                self._pause(self._all_pause, max(wait, 1))
+                self._pause(self._pause_for_all, max(wait, 1))
             else:
                 return reply
 
     def _pause(self, name: str, seconds: float) -> None:
         if seconds > 0:
             span = timedelta(seconds=min(seconds, LONGEST_RETRY_AFTER))
-            self._service.scratch.replace([name], span, (self._service.clock() + span).isoformat())
+            self._context.scratch.replace([name], span, (self._context.clock() + span).isoformat())
             self._waited_for = None
 
     def _wait(self) -> None:
-        ends = filter(None, map(self._service.scratch.get, (self._all_pause, self._own_pause)))
+        ends = filter(
+            None, map(self._context.scratch.get, (self._pause_for_all, self._pause_for_key))
+        )
         end = max(map(datetime.fromisoformat, ends), default=None)
         if end is None or end == self._waited_for:
             return
-        seconds = (end - self._service.clock()).total_seconds()
+        seconds = (end - self._context.clock()).total_seconds()
         if seconds > LONGEST_RETRY_AFTER:  # Noted by a clock that ran ahead.
             return
-        if seconds > min(self.seconds_left, 10) or self._service.closed.wait(seconds):
+        if seconds > min(self.seconds_left, _LONGEST_WAIT) or self._context.closed.wait(seconds):
             raise Paused(seconds)
         self._waited_for = end
 

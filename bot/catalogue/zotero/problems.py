@@ -32,8 +32,8 @@ SENTENCES: dict[str, Line] = {
     ),
     "no library": line("Zotero has no such library; check its address or id."),
     "no collection": line(
-        "A linked Zotero collection has been deleted; choose another with ",
-        *(_LINK, ", as its collection: or saves: option."),
+        "A linked Zotero collection has been deleted. Restore it from the trash, or choose ",
+        *("another with ", _LINK, ", as its collection: or saves: option."),
     ),
     "too large": line(f"That Zotero library has over {MAX_ITEMS:,} items, which is my limit."),
 }

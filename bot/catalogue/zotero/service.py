@@ -1,4 +1,4 @@
-"""Linking a library, and giving each its turn: when a member asks, and in the background."""
+"""Linking a library, and syncing each: when a member asks, and in the background."""
 
 import logging
 import secrets
@@ -10,7 +10,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 from bot.catalogue.look_ups import LookUps
-from bot.catalogue.zotero.client import Client, Paused, Service
+from bot.catalogue.zotero.client import Client, ClientContext, Paused
 from bot.catalogue.zotero.encryption import KeyCipher
 from bot.catalogue.zotero.linking import Choice, Linking
 from bot.catalogue.zotero.problems import SENTENCES, UNLINKED, Problem
@@ -34,7 +34,14 @@ _CHAT_SECONDS = 10.0
 _BACKGROUND_SECONDS = 60.0
 # In ticks of the scheduler: by default 15 minutes, 2 minutes and 6 hours.
 _EVERY, _AFTER_FAILURE, _AFTER_PROBLEM = 60, 8, 1440
-_RELINKED = ("name", "encrypted_key", "collection_name", "saves_to", "saves_name", "saves_since")
+_CHANGED_BY_RELINKING = (
+    "name",
+    "encrypted_key",
+    "collection_name",
+    "saves_to",
+    "saves_name",
+    "saves_since",
+)
 
 
 class Zotero:
@@ -47,7 +54,7 @@ class Zotero:
         self._look_ups = look_ups
         self._cipher = KeyCipher(settings)
         self._closed = threading.Event()
-        self._service = Service(settings.zotero_url, http, store.scratch, clock, self._closed)
+        self._context = ClientContext(settings.zotero_url, http, store.scratch, clock, self._closed)
 
     @property
     def interval(self) -> timedelta:
@@ -62,11 +69,11 @@ class Zotero:
             library = linking.library(choice, old, is_new_key=bool(key))
             library = replace(library, encrypted_key=self._cipher.encrypt(used))
             if own and own.token == library.token:
-                values = {name: getattr(library, name) for name in _RELINKED}
+                values = {name: getattr(library, name) for name in _CHANGED_BY_RELINKING}
                 self._store.zotero.change(library, problem="", **values)
             else:
                 library = replace(library, token=secrets.token_hex(8), saves_since=self._now())
-                # Not due yet, or the background would take the turn that this reply tells of.
+                # Not due yet, or the background would do the sync that this reply reports.
                 self._store.zotero.link(replace(library, due_at=self._now() + self._ticks(1)))
             return library, linking.may_write(library.path), self._in_chat(library)
 
@@ -88,7 +95,7 @@ class Zotero:
                     self._in_background(library)
                 except (Erased, Refusal):  # It has been unlinked meanwhile.
                     continue
-                except Exception:  # One library's surprise must not hold up those behind it.
+                except Exception:  # One library's failure must not hold up the others.
                     log.exception("Syncing a Zotero library failed")
                     later = self._now() + self.interval
                     self._store.zotero.change(library, problem=FAILING, due_at=later)
@@ -100,7 +107,7 @@ class Zotero:
         """Without a new key the stored one serves, but only whoever entered it."""
         try:
             used = key or self._cipher.decrypt(own.encrypted_key if own else "")
-            client = Client(self._service, used, _CHAT_SECONDS)
+            client = Client(self._context, used, _CHAT_SECONDS)
             rights = client.rights() if used else None
             if used and rights is None:
                 raise Problem("wrong key" if key else "revoked")
@@ -114,14 +121,14 @@ class Zotero:
     def _in_chat(self, library: Library) -> Outcome:
         deadline = time.monotonic() + _CHAT_SECONDS
         while True:
-            with self._turn(library) as current:
+            with self._locked(library) as current:
                 if current:
                     return self._sync(current, max(deadline - time.monotonic(), 1))
             if time.monotonic() > deadline or self._closed.wait(0.05):
                 return Outcome()
 
     def _in_background(self, library: Library) -> None:
-        with self._turn(library) as current:
+        with self._locked(library) as current:
             if current is None:
                 return
             outcome = self._sync(current, _BACKGROUND_SECONDS)
@@ -132,8 +139,8 @@ class Zotero:
                 self._tell(current, line(f"Zotero refused to add “{shorten(paper.title, 100)}”."))
 
     @contextmanager
-    def _turn(self, library: Library) -> Iterator[Library | None]:
-        """The library as it is now, or None while another thread or process has its turn."""
+    def _locked(self, library: Library) -> Iterator[Library | None]:
+        """The library as it is now, or None while another thread or process syncs it."""
         store = self._store
         with (
             store.locks.attempt(f"zotero-{library.token}") as is_free,
@@ -147,7 +154,7 @@ class Zotero:
     def _sync(self, library: Library, seconds: float) -> Outcome:
         outcome, problem, wait = Outcome(), library.problem, self._ticks(_AFTER_FAILURE)
         try:
-            client = Client(self._service, self._cipher.decrypt(library.encrypted_key), seconds)
+            client = Client(self._context, self._cipher.decrypt(library.encrypted_key), seconds)
             Sync(self._store, client, library, outcome).run()
             problem, wait = "", self.interval if outcome.is_whole else timedelta()
         except Problem as error:

@@ -1,4 +1,4 @@
-"""One library's turn: read what has changed, then add the papers that were saved.
+"""One sync of one library: read what has changed, then add the papers that were saved.
 
 A paper is added once. Its write token is stored before the request, so Zotero refuses a second
 try. And nothing is written until the library is read to its end, so a paper whose confirmation
@@ -24,11 +24,13 @@ class Outcome:
     is_whole: bool = False
     """Whether the library has been read to its end."""
     saves: list[tuple[Paper, AdditionState]] = field(default_factory=list)
+    written: int = 0
+    """The items made in this sync, which the next one reads."""
     failure: Problem | SourceError | None = None
 
 
 class Sync:
-    """Each page is stored as it comes, so a later turn goes on where this one ends."""
+    """Each page is stored as it comes, so a later sync goes on where this one ends."""
 
     def __init__(self, store: Store, client: Client, library: Library, outcome: Outcome) -> None:
         self._store = store
@@ -51,26 +53,30 @@ class Sync:
         if page.total > MAX_ITEMS:
             raise Problem("too large")
         if library.reading_start and page.version != library.reading_version:
-            self._note(reading_start=0)  # Items have moved between the pages.
+            self._save_progress(reading_start=0)  # Items have moved between the pages.
             return False
+        if library.collection and not library.reading_start:
+            self._check_collection()
         self._record(self._stored(page))
         if page.next_start:
-            self._note(reading_start=page.next_start, reading_version=page.version)
+            self._save_progress(reading_start=page.next_start, reading_version=page.version)
             return False
         if page.version != library.version:
-            self._read_deletions()
-        self._note(version=page.version, reading_start=0)
+            self._record([], self._client.deleted(library.path, library.version))
+            if library.saves_to not in ("", library.collection) and self._is_gone(library.saves_to):
+                raise Problem("no collection")
+        self._save_progress(version=page.version, reading_start=0)
         return True
 
-    def _read_deletions(self) -> None:
-        library = self._library
-        items, collections = self._client.deleted(library.path, library.version)
-        self._record([], items)
-        if library.collection in collections:
-            held = self._store.zotero.items(library)
-            self._record([replace(item, paper_id=None) for item in held if item.paper_id])
-        if {library.collection, library.saves_to}.intersection(collections):
+    def _check_collection(self) -> None:
+        """Items do not change when their collection enters or leaves the trash."""
+        if self._is_gone(self._library.collection):
+            self._record([], [item.key for item in self._store.zotero.items(self._library)])
+            self._save_progress(version=0)
             raise Problem("no collection")
+
+    def _is_gone(self, collection: str) -> bool:
+        return collection not in self._client.collections(self._library.path)
 
     def _stored(self, page: Page) -> list[StoredItem]:
         """The whole library is read even for one collection, to see an item leave it."""
@@ -103,7 +109,7 @@ class Sync:
             self._outcome.liked += liked
             self._outcome.unliked += unliked
 
-    def _note(self, **values: int) -> None:
+    def _save_progress(self, **values: int) -> None:
         self._store.zotero.change(self._library, **values)
         self._library = replace(self._library, **values)  # type: ignore[arg-type]
 
@@ -126,6 +132,7 @@ class Sync:
                 # A retry would take a copy that is in the trash already for the one written now.
                 self._record([], [item.key for item in same])
                 if (state := self._write(paper)) == "added":
+                    self._outcome.written += 1
                     items.append(StoredItem("", paper.id, sought, trashed=False))
             stored.end_addition(library, paper.id, state)
             self._outcome.saves.append((paper, state))

@@ -29,8 +29,8 @@ _HOW_TO_RATE = line(
 )
 _HOW_TO_ENTER = "Enter the key on the next line, or an empty line to go without."
 _SHOWN_BYTES = 4000
-# Anything but a command, a sentence, or a word such as "undo".
-_KEY = re.compile(r"(?![A-Za-z][a-z]{0,11}$)[^/\s]\S*")
+# Anything but a command, a sentence, a paper's link or id, or a word such as "undo".
+_KEY = re.compile(r"(?![A-Za-z][a-z]{0,11}$)[^\s/.]+")
 _IMPORT = re.compile(r"/import (.+)", re.I | re.S)
 _TO = re.compile(r"(?:^|\s)to:(\w+)(?=\s|$)", re.I)
 

@@ -36,7 +36,7 @@ async def test_a_key_reaches_its_action_and_nothing_else(bot, received, caplog):
     assert await bot.posts() == []
 
 
-@pytest.mark.parametrize("text", ["/help", "undo", "papers on coral"])
+@pytest.mark.parametrize("text", ["/help", "undo", "papers on coral", "2603.10001"])
 async def test_a_request_in_place_of_the_key_is_no_key(bot, received, text):
     await ask_for_key(bot)
 

@@ -156,6 +156,26 @@ async def test_only_a_manager_links_or_unlinks_for_the_channel(shared, zotero):
     assert shared.app.store.zotero.all() == before
 
 
+async def test_another_members_link_is_safe_in_a_channel_without_a_digest(shared, zotero):
+    zotero.libraries[GROUP].public = True
+    await link(shared, "ann", to="channel")
+    before = shared.app.store.zotero.all()
+
+    await shared.command("ben", "zotero link", "group:77", to="channel")
+    await shared.command("ben", "zotero unlink", to="channel")
+
+    assert before and shared.app.store.zotero.all() == before
+
+
+async def test_a_first_save_is_counted_and_undo_does_not_reach_past_unlinking(bot, zotero):
+    await link(bot, "ben", collection="Reading")
+    await bot.command("ben", "save", ICE.id)
+    assert "It holds 1 paper" in (await bot.command("ben", "zotero sync")).text
+
+    await bot.command("ben", "zotero unlink")
+    assert "nothing of yours to undo" in (await bot.ask("ben", "undo")).text
+
+
 @pytest.mark.parametrize("way", ["form", "option", "word"])
 async def test_the_key_is_nowhere_in_the_clear(bot, zotero, caplog, way):
     zotero.libraries[USER].add(item(ICE))

@@ -115,6 +115,33 @@ async def test_a_deleted_collection_stops_counting(app, library):
     assert liked(app, ANN) == set()
 
 
+async def test_a_collection_does_not_count_while_it_is_in_the_trash(app, library):
+    library.add(item(ICE, READING))
+    await link(app, collection="Reading")
+
+    library.trash_collections(READING)
+    assert (await sync(app)).failure.code == "no collection"
+    assert liked(app, ANN) == set()
+
+    library.trash_collections()
+    assert (await sync(app)).failure is None
+    assert liked(app, ANN) == titles(ICE)
+
+
+async def test_nothing_is_added_to_a_collection_in_the_trash(app, zotero, library):
+    await link(app, saves=OWL)
+    library.trash_collections(OWL)
+    library.add(item(BEE))
+    save(app, ICE)
+
+    assert (await sync(app)).failure.code == "no collection"
+    assert liked(app, ANN) == titles(BEE) and zotero.writes == []
+
+    library.trash_collections()
+    await sync(app)
+    assert library.titles(OWL) == [ICE.title]
+
+
 async def test_own_ratings_outlast_changes_to_the_item(app, library):
     announce(app, [ICE, BEE])
     app.store.ratings.rate(ANN, ICE.id, "dislike", None)
