@@ -94,7 +94,7 @@ def start_jobs(app: App) -> AsyncIOScheduler:
         ),
         "Delivery": (tick / 3, app.backend.dispatcher.start_round),
         "Saving reactions": (tick, app.backend.reactions.save_waiting),
-        "Harvesting": (tick * 4, partial(_harvest, app, harvested)),
+        "Harvesting": (tick, partial(_harvest, app, harvested)),
         "Fetching upvotes": (tick * 4, partial(asyncio.to_thread, app.services.attention.run_due)),
         "Checking citations": (
             tick * 4,

@@ -1,4 +1,4 @@
-"""Search and recommendation. docs/ranking.md gives the method and the figures."""
+"""Search and recommendation. docs/ranking.md gives the method."""
 
 from recommender.ranking.encoder import Encoder, load_encoder
 from recommender.ranking.engine import Engine
