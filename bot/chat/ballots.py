@@ -26,7 +26,7 @@ def show(request: Request, intent: Intent, view: InView) -> Reply:
 
 
 def start(request: Request, intent: Intent, view: InView) -> Reply:
-    has_papers = intent.named or (intent.numbers and view.papers)
+    has_papers = intent.named or intent.numbers
     if request.store.ballots.open_in(request.channel()):
         return (nominate if has_papers else show)(
             request, intent if has_papers else Intent("ballot"), view
