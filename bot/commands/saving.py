@@ -11,7 +11,7 @@ from bot.commands.undo import with_undo
 from bot.model.cards import title_link
 from bot.model.errors import Refusal
 from bot.model.places import Place
-from bot.model.replies import Line, Reply, line
+from bot.model.replies import Line, Reply, command, line
 from bot.store.reading_lists import Entry, Mark, MarkKind, MarksChanged
 from bot.store.undo import EarlierRatings
 from recommender import Paper
@@ -70,7 +70,13 @@ def _save(request: Request, papers: list[Paper]) -> Reply:
 def _unsave(request: Request, papers: list[Paper]) -> Reply:
     place, member = request.place(), request.caller.member.key
     if not place.is_channel:
-        return rating.take_back(request, papers, ["save"])
+        reply, here = rating.take_back(request, papers, ["save"]), request.caller.channel
+        if not (here and _listed(request, here, [paper.id for paper in papers])):
+            return reply
+        how = command("unsave PAPER to:channel")
+        return replace(
+            reply, footer=line("It is still on this channel's list; ", how, " takes it off.")
+        )
     may_remove_any, ids = request.may_change(place), [paper.id for paper in papers]
     listed = _listed(request, place, ids)
 

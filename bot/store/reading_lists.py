@@ -127,7 +127,7 @@ def _entries(
     for row in connection.execute(saves.order_by(ratings.c.id)):
         entries[row.paper_id].saves[row.member] = row.at
     for row in connection.execute(marks.order_by(reading_marks.c.id)):
-        entries[row.paper_id].marks.append(Mark(*row))
+        entries[row.paper_id].marks.append(Mark(**row._asdict()))
     return entries
 
 

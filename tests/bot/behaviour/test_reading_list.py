@@ -210,3 +210,17 @@ async def test_a_near_title_is_asked_about_and_keeps_its_note(bot):
 
     await bot.press("ben", asked, "confirm")
     assert await titles(bot, search="later") == [CORAL.title]
+
+
+async def test_the_longest_tags_and_notes_fit_and_stay_text(bot):
+    ten = "; ".join(make_paper(s, n).id for s in ("coral", "glacier") for n in range(5))
+    note = ("*_<@&1>_* " * 49) + "@everyone"
+    tags = ",".join(f"{n:02}" + "_*" * 5 for n in range(20))
+
+    assert "🔖 Saved" in (await bot.command("ben", "save", ten, tags=tags)).text
+    await bot.command("ben", "save", ten, note=note)
+
+    listed = await bot.command("ben", "saved")
+    assert len(listed.titles) == 5
+    assert listed.text.count("*_<@&1>_*") == 5 * 49
+    assert "not on your reading list" in (await bot.command("cat", "save", ten, tags="-x")).text
