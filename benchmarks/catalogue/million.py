@@ -1,11 +1,10 @@
 """A million papers beside 100,000, each in a real database, in processor time on one thread.
 
-The million are recombined from the real papers, and all vectors are random. This needs 8 GB of
-disk. A folder that an earlier run has filled is used again.
+The million are recombined from the real papers, and all vectors are random.
+It needs 9 GB of disk and 5 GB of memory.
 """
 
 import argparse
-import pickle
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from datetime import date, timedelta
@@ -34,21 +33,29 @@ _FILTERS = (Query(categories=("cs.LG",)), Query(since=date(2000, 1, 1)), Query(c
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("folder", type=Path, help="for the two installations")
+    parser.add_argument("folder", type=Path, help="to create, for the two installations")
     options = parser.parse_args()
-    homes, later = [options.folder / str(size) for size in SIZES], options.folder / "later.pickle"
-    if not later.exists():
-        papers = recombined(options.data)
-        real = list(islice(papers, SIZES[0]))
-        for home, size in zip(homes, SIZES, strict=True):
-            fill(home, chain(real, papers), size)
-        later.write_bytes(pickle.dumps(list(islice(papers, 3 * DAY))))
+    options.folder.mkdir(parents=True)
+    homes = [options.folder / str(size) for size in SIZES]
+    measure(homes, options.data, filled(homes, options.data))
+
+
+def filled(homes: Sequence[Path], data: Path) -> list[Paper]:
+    """Fill the installations. Returns the papers of the three days that follow."""
+    papers = recombined(data)
+    real = list(islice(papers, SIZES[0]))
+    for home, size in zip(homes, SIZES, strict=True):
+        fill(home, chain(real, papers), size)
+    return list(islice(papers, 3 * DAY))
+
+
+def measure(homes: Sequence[Path], data: Path, later: Sequence[Paper]) -> None:
     print(f"| | {SIZES[0]:,} | {SIZES[1]:,} | Ratio |\n|---|--:|--:|--:|")
     builds = processes(*homes)
     with threadpool_limits(1), ExitStack() as stack:
         apps = [stack.enter_context(App(Settings(home=home, offline=True))) for home in homes]
-        questions(apps, keyword_queries(options.data)[:60])
-        changes(apps, pickle.loads(later.read_bytes()), builds)
+        questions(apps, keyword_queries(data)[:60])
+        changes(apps, later, builds)
 
 
 def processes(small: Path, large: Path) -> list[float]:

@@ -1,7 +1,7 @@
 """The ranking engine: one writer changes it while any number of threads ask."""
 
 import threading
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import islice
@@ -14,6 +14,7 @@ from recommender.papers.record import Paper
 from recommender.ranking import recommend
 from recommender.ranking.containing import containing, in_order
 from recommender.ranking.encoder import Encoder, vector_space
+from recommender.ranking.index.batch import Batch
 from recommender.ranking.index.cache import load_index, save_index
 from recommender.ranking.index.postings import MOST_ROWS
 from recommender.ranking.index.snapshot import BATCH, Index
@@ -80,15 +81,15 @@ class Engine:
 
     def add(self, papers: Iterable[Paper]) -> None:
         """Add or replace papers, a batch at a time. A changed text loses its vector."""
-        stream, loose = iter(papers), 0
-        while batch := {paper.id: paper for paper in islice(stream, self._step())}:
+        loose = 0
+        for ids, batches in self._steps(iter(papers)):
             with self._writing:
                 state, old = self._state, self._state.index
-                index = old.without(old.rows(batch)).with_papers(list(batch.values()))
+                index = old.without(old.rows(ids)).with_batches(batches)
                 vectors = state.vectors.carried_over(old, index)
                 self._state = replace(state, index=index, vectors=vectors)
             # Merging after every batch would copy each paper several times in a full build.
-            if (loose := loose + len(batch)) >= MOST_ROWS:
+            if (loose := loose + len(ids)) >= MOST_ROWS:
                 loose = 0
                 self._tidy()
         if loose:
@@ -215,9 +216,21 @@ class Engine:
         """Phrases that the ratings have taught it to favour, and to avoid."""
         return recommend.learned(self._view(None, ()), taste, limit)
 
-    def _step(self) -> int:
-        """Papers to add at once. Each step copies a little of every row, so steps grow."""
-        return min(MOST_ROWS, BATCH * (1 + len(self) // (8 * BATCH)))
+    def _steps(self, papers: Iterator[Paper]) -> Iterator[tuple[set[str], list[Batch]]]:
+        """Batches to add at once, with no id twice. A step copies every row, so steps grow."""
+        ids, batches = set[str](), list[Batch]()
+        while some := {paper.id: paper for paper in islice(papers, BATCH)}:
+            if not ids.isdisjoint(some):
+                yield ids, batches
+                ids, batches = set(), []
+            with self._writing:
+                batches.append(Batch.of(list(some.values()), self._state.index.vocabulary))
+            ids.update(some)
+            if len(ids) >= min(MOST_ROWS, len(self) // 4):
+                yield ids, batches
+                ids, batches = set(), []
+        if batches:
+            yield ids, batches
 
     def _pool(self, index: Index, rows: np.ndarray) -> Pool:
         return Pool(index, rows, lambda: self._state.index)

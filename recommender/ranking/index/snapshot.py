@@ -10,22 +10,19 @@ from typing import Literal
 
 import numpy as np
 
-from recommender.papers.code import code_link
 from recommender.papers.record import Paper
+from recommender.ranking.index.batch import FACTS, Batch
 from recommender.ranking.index.counts import (
     HASHED,
-    SKETCH,
     Texts,
     count,
     pair_feature,
     paper_words,
-    sketches,
 )
 from recommender.ranking.index.frequencies import Frequencies
-from recommender.ranking.index.labels import day_of
 from recommender.ranking.index.postings import MOST_ROWS
 from recommender.ranking.index.ragged import Ragged
-from recommender.ranking.index.segment import Segment, digest
+from recommender.ranking.index.segment import Segment
 from recommender.ranking.index.vocabulary import BREAK_TERM, NAME, Vocabulary
 from recommender.ranking.index.words import SKIPPED_WORDS, stem
 
@@ -35,18 +32,6 @@ LARGE = 1 << 17
 """Past this many papers, pairs of words are counted anew, once, in a larger table."""
 _MAX_DEAD_SHARE = 0.2
 _UNKNOWN_TERMS = 1 << 20
-_FACTS = np.dtype(
-    [
-        ("fingerprint", "i8"),
-        ("sketch", "u1", SKETCH),
-        ("title_length", "i4"),
-        ("length", "i4"),
-        ("authors", "i4"),
-        ("day", "i4"),
-        ("code", "?"),
-    ],
-    align=True,
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +43,7 @@ class Index:
     ids: list[str] = field(default_factory=list)
     row_of: dict[str, int] = field(default_factory=dict)
     alive: np.ndarray = field(default_factory=lambda: np.zeros(0, bool))
-    facts: np.ndarray = field(default_factory=lambda: np.zeros(0, _FACTS))
+    facts: np.ndarray = field(default_factory=lambda: np.zeros(0, FACTS))
     """Of each row: hashes of its text, and what is known of it besides words."""
     frequencies: Frequencies = field(default_factory=Frequencies)
     total_length: int = 0
@@ -148,18 +133,17 @@ class Index:
         which, rows = np.concatenate(found, axis=1)
         return which, rows
 
-    def with_papers(self, papers: Sequence[Paper]) -> "Index":
+    def with_batches(self, batches: Sequence[Batch]) -> "Index":
         """Append papers whose ids are new. This copies what is kept for each row."""
-        batches = [papers[start : start + BATCH] for start in range(0, len(papers), BATCH)]
-        texts = list(map(self._learn, batches))
-        ids, facts = [paper.id for paper in papers], list(map(_facts, batches, texts))
+        ids = [id_ for batch in batches for id_ in batch.ids]
+        texts = [batch.texts for batch in batches]
         index = Index(
             self.vocabulary,
-            (*self.segments, *map(Segment.build, batches, texts)),
+            (*self.segments, *(batch.segment for batch in batches)),
             self.ids + ids,
             self.row_of | {id_: row for row, id_ in enumerate(ids, len(self.ids))},
             np.concatenate([self.alive, np.ones(len(ids), bool)]),
-            np.concatenate([self.facts, *facts], dtype=_FACTS),
+            np.concatenate([self.facts, *(batch.facts for batch in batches)], dtype=FACTS),
             self._counted(self.frequencies, texts, 1),
             self.total_length + sum(int(some.lengths.sum()) for some in texts),
         )
@@ -167,10 +151,6 @@ class Index:
             every = index._in_batches(np.flatnonzero(index.alive))
             return replace(index, frequencies=self._counted(Frequencies(sharing=0), every, 1))
         return index
-
-    def _learn(self, papers: Sequence[Paper]) -> Texts:
-        learn = self.vocabulary.learn
-        return Texts.of([(learn(title), learn(rest)) for title, rest in map(paper_words, papers)])
 
     def _in_batches(self, rows: np.ndarray) -> Iterator[Texts]:
         return (self.texts(rows[start : start + BATCH]) for start in range(0, len(rows), BATCH))
@@ -212,17 +192,6 @@ class Index:
             row_of = {id_: row for row, id_ in compress(enumerate(ids), alive)}
             index = replace(index, ids=ids, row_of=row_of, alive=alive, facts=self.facts[kept])
         return index, kept
-
-
-def _facts(papers: Sequence[Paper], texts: Texts) -> np.ndarray:
-    facts = np.zeros(len(papers), _FACTS)
-    facts["fingerprint"] = [digest(f"{paper.title}\n{paper.abstract}") for paper in papers]
-    facts["sketch"] = sketches(texts)
-    facts["title_length"], facts["length"] = texts.title_lengths, texts.lengths
-    facts["authors"] = [len(paper.authors) for paper in papers]
-    facts["day"] = [day.toordinal() if day else 0 for day in map(day_of, papers)]
-    facts["code"] = [bool(("/" in p.abstract or p.links) and code_link(p)) for p in papers]
-    return facts
 
 
 def _unknown(word: str) -> int:

@@ -1,11 +1,14 @@
 """What an index costs follows the size of its catalogue."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 import seeds
 from recommender.ranking import Engine
 from recommender.ranking.index import snapshot
+from recommender.ranking.index.batch import Batch
 from recommender.ranking.index.cache import load_index, save_index
 from recommender.ranking.index.counts import HASHED, count
 from recommender.ranking.index.postings import MOST_ROWS, Postings
@@ -21,6 +24,11 @@ def test_a_small_catalogue_has_a_small_cache(tmp_path):
     assert (tmp_path / "index").stat().st_size < 5000 * len(engine)
 
 
+def grown(index, papers):
+    parts = (papers[start : start + 16] for start in range(0, len(papers), 16))
+    return index.with_batches([Batch.of(part, index.vocabulary) for part in parts])
+
+
 def frequencies(index, papers):
     counts = count(index.read(papers))
     found = index.frequency(counts.features).tolist()
@@ -31,13 +39,13 @@ def frequencies(index, papers):
 @pytest.mark.parametrize("longest_list", [10, 4000, 10**6])
 def test_a_list_and_a_table_hold_the_same_frequencies(catalogue, monkeypatch, longest_list):
     papers = catalogue(40)
-    expected = Index().with_papers(papers[50:])
+    expected = grown(Index(), papers[50:])
     monkeypatch.setattr("recommender.ranking.index.frequencies._LONGEST_LIST", longest_list)
     monkeypatch.setattr(snapshot, "BATCH", 16)
 
-    first = Index(expected.vocabulary).with_papers(papers[:100])
+    first = grown(Index(expected.vocabulary), papers[:100])
     before = frequencies(first, papers)
-    index = first.with_papers(papers[100:]).without(np.arange(50))
+    index = grown(first, papers[100:]).without(np.arange(50))
 
     assert frequencies(index, papers) == frequencies(expected, papers)
     assert np.array_equal(index.spectrum, expected.spectrum)
@@ -46,9 +54,9 @@ def test_a_list_and_a_table_hold_the_same_frequencies(catalogue, monkeypatch, lo
 
 def test_a_large_index_tells_more_pairs_apart(catalogue, monkeypatch, tmp_path):
     papers = catalogue(40)
-    small = Index().with_papers(papers[:100]).without(np.arange(10))
+    small = grown(Index(), papers[:100]).without(np.arange(10))
     monkeypatch.setattr(snapshot, "LARGE", 150)
-    save_index(small.with_papers(papers[100:]), tmp_path / "index", "")
+    save_index(grown(small, papers[100:]), tmp_path / "index", "")
     large, _ = load_index(tmp_path / "index")
 
     counts = count(large.read(papers[10:]))
@@ -59,9 +67,18 @@ def test_a_large_index_tells_more_pairs_apart(catalogue, monkeypatch, tmp_path):
 
 def test_a_build_copies_the_rows_far_less_often_than_once_a_batch(shelf, catalogue, monkeypatch):
     monkeypatch.setattr("recommender.ranking.engine.BATCH", 1)
-    steps = record_calls(monkeypatch, Index, "with_papers")
+    steps = record_calls(monkeypatch, Index, "with_batches")
     assert len(shelf.engine(catalogue(100))) == 500
     assert len(steps) < 50
+
+
+def test_of_a_paper_that_comes_twice_in_one_step_the_later_counts(shelf, catalogue, monkeypatch):
+    engine, (first, other, *_) = shelf.engine(catalogue(20)), catalogue(1)
+    monkeypatch.setattr("recommender.ranking.engine.BATCH", 1)
+    engine.add([replace(first, title="Quokka"), other, replace(first, title="Wombat")])
+
+    assert len(engine) == 100
+    assert (engine.containing("quokka"), engine.containing("wombat")) == ([], [first.id])
 
 
 def test_the_last_row_of_a_full_segment_is_found():
