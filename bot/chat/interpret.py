@@ -15,8 +15,9 @@ from bot.chat.reader import BREAKS, reader
 from bot.chat.references import only_references, take_references
 from bot.chat.schedules import take_count, take_schedule
 from bot.chat.subjects import ASKING, is_bare, take_subject
-from bot.chat.syntax import command_in
+from bot.chat.syntax import command_in_line
 from bot.chat.titles import title_in
+from bot.chat.typed_commands import command_in_message
 from bot.chat.values import (
     orcid_of,
     split_note,
@@ -86,7 +87,8 @@ def interpret(text: str, context: Context, channel: Channel = "message") -> Inte
     text = tidy(text)
     if holds_key(text) and not (channel == "line" and re.match(r"(?i)/?zotero link\b", text)):
         return Intent("key")
-    if channel != "box" and (typed := command_in(text, context, channel)):
+    command_in = command_in_message if channel == "message" else command_in_line
+    if channel != "box" and (typed := command_in(text, context)):
         return typed
     text = text.removeprefix("/")
     draft = _DRAFT.fullmatch(text) if len(text) <= _TYPED_CHARACTERS else None

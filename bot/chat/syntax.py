@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import get_args
 
 from bot.chat.filters import take_links
-from bot.chat.intents import Change, Channel, Context, Intent, Rating
+from bot.chat.intents import Change, Context, Intent, Rating
 from bot.chat.reader import reader
 from bot.chat.references import only_references, take_references
 from bot.chat.schedules import check_time
@@ -25,7 +25,9 @@ _NAMED = re.compile(r'"[^"]*"|(?:^|(?<=\s))(?:--)?([A-Za-z]+)[:=](?!//)')
 _ALIASES = {"tz": "timezone", "zone": "timezone", "topic": "topics", "deadline": "closes"}
 _ALIASES |= {"tag": "tags", "tags": "tag", "notes": "note", "add": "nominate"}
 OF_LISTS = ("save", "unsave", "read", "saved")
-_WITHOUT_SENTENCES = ("import", "iam", "share", "vote", "conference", "search")
+SENTENCE_OPENING = re.compile(
+    r"(?i)(?:me|us|my(?! citations$)|our|to|some|something|anything|papers|a few|this channel) "
+)
 _ALSO_BEGIN_SUBJECTS = ("read", "citations", "references")
 _GOES_ON = {
     "vote": r"(?:for|on|between) ",
@@ -42,24 +44,11 @@ _READABLE: dict[str, Callable[[str], object]] = {
 }
 
 
-def command_in(text: str, context: Context, channel: Channel) -> Intent | None:
+def command_in_line(text: str, context: Context) -> Intent | None:
     """A line is a command unless it goes on like a sentence, as "like the second but for…" does."""
     first, _, rest = text.removeprefix("/").partition(" ")
     name = first.lower()
-    if channel == "message":  # Talk changes nothing unasked, so few commands count there.
-        if name in _WITHOUT_SENTENCES and not rest:
-            return Intent("command", command="help", options={"command": name})
-        if re.match(r"(?i)sources (?:add|remove) \S", text) and (parsed := parse_line(text)):
-            is_added = parsed[0].name == "sources add"
-            return Intent("add_source" if is_added else "remove_source", options=parsed[1])
-        is_help = name == "help" and rest.lower() in COMMANDS
-        if not (
-            is_help
-            or _has_options(name, rest)
-            or (name == "conference" and re.fullmatch(r"\w+[ -]\d{4}", rest))
-        ):
-            return None
-    elif f"{name}{rest}" in _BUTTON_WORDS or _goes_on_as_sentence(
+    if f"{name}{rest}" in _BUTTON_WORDS or _goes_on_as_sentence(
         name, rest, context, text.startswith("/")
     ):
         return None
@@ -67,7 +56,7 @@ def command_in(text: str, context: Context, channel: Channel) -> Intent | None:
     return parsed and Intent("command", command=parsed[0].name, options=parsed[1])
 
 
-def _has_options(name: str, rest: str) -> bool:
+def has_list_options(name: str, rest: str) -> bool:
     """Whether it is a command for a reading list, with an option as the help writes it."""
     options = {option.name for option in COMMANDS[name].options} if name in OF_LISTS else ()
     is_sentence = re.search(r"(?i)^[^:]*\b(?:an?|the|with|and) (?:note|tags?): ", rest)
@@ -77,7 +66,7 @@ def _has_options(name: str, rest: str) -> bool:
 def _goes_on_as_sentence(name: str, rest: str, context: Context, has_slash: bool) -> bool:
     if name not in COMMANDS or len(rest) > MAX_TEXT or re.search(r"\w:\S", rest):
         return False
-    if _has_options(name, rest):
+    if has_list_options(name, rest):
         return False
     if name in _ALSO_BEGIN_SUBJECTS and rest[:1].islower() and not has_slash:
         return not (
@@ -95,11 +84,10 @@ def _goes_on_as_sentence(name: str, rest: str, context: Context, has_slash: bool
             and bool(re.match(pointing, outline))
             and not context.is_title(rest)
         )
-    opening = (
-        r"(?i)(?:me|us|my(?! citations$)|our|to|some|something|anything|papers|a few|this channel) "
+    is_vague = name == "recommend" and SENTENCE_OPENING.fullmatch(f"{rest} ")
+    return name in (*get_args(Change), "recommend") and bool(
+        SENTENCE_OPENING.match(rest) or is_vague
     )
-    is_vague = name == "recommend" and re.fullmatch(opening, f"{rest} ")
-    return name in (*get_args(Change), "recommend") and bool(re.match(opening, rest) or is_vague)
 
 
 def parse_line(
@@ -124,7 +112,9 @@ def parse_line(
     if first in _DEFAULT_SUBCOMMAND and (len(words) == 1 or ":" in words[1]):
         return _read(COMMANDS[_DEFAULT_SUBCOMMAND[first]], _after(text, first), False, is_title)
     family = [known for known in COMMANDS if known.startswith(f"{first} ")]
-    if family and (len(words) == 1 or not is_word or _nearest(both, family, 0.85)):
+    if family and (
+        len(words) == 1 or ":" in words[1] or not is_word or _nearest(both, family, 0.85)
+    ):
         meant = _nearest(both, family, 0.85) if len(words) > 1 else None
         options = " or ".join(known.partition(" ")[2] for known in ([meant] if meant else family))
         raise Refusal("Did you mean ", command(f"{first} {options}"), "?")

@@ -35,7 +35,8 @@ _NOTE = re.compile(
 )
 _NO_NOTE = re.compile(r"(?i)\b(?:remove|delete|clear|erase|drop) (?:my|the) note\b")
 _TAGGED = re.compile(
-    r"(?i)(?:\b(?:tagged|labell?ed|filed under|(?:with|under) (?:the |my )?(?:tag|label))"
+    r"(?i)(?:\b(?:tagged|labell?ed|did (?:I|we) tag|filed under"
+    r"|(?:with|under) (?:the |my )?(?:tag|label))"
     r"(?: as| with)?:? |\btag: ?|#(?=[^\W\d]))(?P<tag>\"[^\"]+\"|.+?)"
     rf"(?= (?:as|in|on|about|that|from|since|which|last|this|to a)\b|,|{_POLITE})"
     r"|\b(?:my|the|our) (?P<named>\S+) tag\b"
@@ -58,7 +59,7 @@ _SOURCE_VERB = re.compile(
     r"(?:(?:to|add|also|in|on|at|rid of|from|out|the|an?|new|papers|preprints|source:?) )*"
 )
 _PUBMED = re.compile(r"(?i)pubmed(?: (?:search|query|alert))?(?::| for| on| about)? (.+)")
-_LIBRARY = re.compile(r"(?i)\S*zotero\.org/[^\s,]+|\b(?:group|user)[: ] ?\d+")
+_LIBRARY = re.compile(r"(?i)\S*zotero\.org/[^\s,]+|\b(?:group|user)s?[/: ] ?\d+(?:/\S*)?")
 _COLLECTION = re.compile(
     r"(?i)\bcollection (?:called |named )?(?!(?:to|for|in|on|from|of|with|here)\b)"
     rf"(\"[^\"]+\"|\S.*?)(?= (?:to|in|for|from|on|of) |{_POLITE})"

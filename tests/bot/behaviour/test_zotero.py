@@ -214,3 +214,29 @@ async def test_a_key_that_others_can_read_is_refused(shared, zotero):
 
     assert "Others can read" in seen.text and WRITE_KEY not in seen.text
     assert zotero.requests == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "zotero link groups/77 collection:Reading to:channel",
+        f"link zotero groups/77/collections/{READING} for this channel",
+    ],
+)
+async def test_a_library_named_in_a_message_is_linked_after_a_yes(bot, zotero, text):
+    zotero.libraries[GROUP].public = True
+    zotero.libraries[GROUP].add(item(ICE, READING))
+
+    asked = await bot.ask("ann", text)
+    assert zotero.requests == []
+    await bot.press("ann", asked, "confirm")
+
+    assert "Ice Lab › Reading" in (await bot.ask("ann", "zotero sync to:channel")).text
+    assert likes(bot) == {ICE.title}
+
+
+async def test_a_key_option_in_a_message_is_not_kept_for_a_question(bot, zotero):
+    seen = await bot.ask("ben", "zotero link user:41 key:short1", direct=True)
+
+    assert "neither used nor kept" in seen.text
+    assert not any(action.startswith("confirm") for action in seen.actions)
