@@ -7,10 +7,11 @@ from bot.chat.changes import ask, prepared, rule_question, to_of
 from bot.chat.conversation import InView
 from bot.chat.follow_ups import meant, meant_for_channel, personal
 from bot.chat.intents import Intent
+from bot.commands.library import described, import_named
 from bot.commands.request import Request, whom, whose
 from bot.commands.which_digest import name_given
 from bot.model.errors import Refusal
-from bot.model.replies import Reply, command, counted, line, strong
+from bot.model.replies import Reply, command, line, strong
 from bot.store.conversations import Call
 from recommender.papers.text import shorten
 
@@ -59,19 +60,11 @@ def zotero(request: Request, intent: Intent, view: InView) -> Reply:
 
 def unimport(request: Request, intent: Intent, view: InView) -> Reply:
     _confide_own(request, intent)
-    request.arguments, which = intent.options, intent.options["undo"]
-    made = request.store.imports.of(request.place())
-    named = (
-        one
-        for number, one in enumerate(made, 1)
-        if which.casefold() in ("last", str(number), one.name.casefold())
-    )
-    if (one := next(named, None)) is None:
-        return personal(request, "import", dict(intent.options))  # It says why there is none.
-    said = line(
-        "I will undo the import of ", strong(one.name), f" ({counted(one.papers, 'paper')})."
-    )
-    return ask(request, [said], Call("import", dict(intent.options)))
+    request.arguments = intent.options
+    made = import_named(request, intent.options["undo"])
+    said = line(f"I will undo the import of {described(request, made)}.")
+    # By its token, since another import may come before the answer.
+    return ask(request, [said], Call("import", {**intent.options, "undo": made.token}))
 
 
 def source(request: Request, intent: Intent, view: InView) -> Reply:

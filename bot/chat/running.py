@@ -18,7 +18,7 @@ from bot.model.errors import Refusal
 from bot.model.replies import Reply, say
 from bot.model.zones import zone_info
 
-PAPER_OPTIONS = ("paper", "papers", "nominate", "who")
+PAPER_OPTIONS = ("paper", "papers", "nominate", "who", "links")
 
 
 def run(request: Request, name: str, given: Mapping[str, Value] | None = None) -> Reply:

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from datetime import timedelta
-from zoneinfo import ZoneInfo
 
 from bot.commands.coverage import field_not_covered
 from bot.commands.library_lines import TEACHES_CHANNEL, check_may_remove, taken_back
@@ -12,6 +11,7 @@ from bot.model.errors import Refusal
 from bot.model.picks import pick
 from bot.model.places import Place
 from bot.model.replies import Button, File, Line, Reply, Span, command, counted, line, say, strong
+from bot.model.zones import zone_info
 from bot.store.imports import Import
 from recommender import Paper
 from recommender.formats import UPLOAD_LIMITS, Reading, read_bytes
@@ -41,7 +41,7 @@ def import_library(request: Request) -> Reply:
     if which.lower() == "list":
         return _listed(request, place, [])
     if which:
-        return _undo(request, _named(request, which))
+        return _undo(request, import_named(request, which))
     how = [line(*_HOW_TO_SEND[member.platform], _FORMATS)]
     if place.is_channel and member.platform == "slack":
         request.check_may_change(place)
@@ -87,7 +87,8 @@ def _import(request: Request, file: File, place: Place) -> Reply:
     reading = read_bytes(file.content, name, UPLOAD_LIMITS)
     ids = list(dict.fromkeys(store.intake.add(reading.papers, owner=place).ids))
     repeats = len(reading.papers) - len(ids)
-    made, liked = store.imports.add(request.caller.member, place, name, ids) if ids else (None, 0)
+    member = request.caller.member
+    made, liked = store.imports.add(member, place, file.name, ids) if ids else (None, 0)
     public = store.papers.visible(ids, None)
     matched = sum(id_ in public for id_ in ids)
     heading = [
@@ -131,22 +132,18 @@ def _with_picks(
 
 
 def _listed(request: Request, place: Place, lines: list[Line]) -> Reply:
-    made, zone = request.store.imports.of(place), ZoneInfo(request.zone)
+    made = request.store.imports.of(place)
     if not made:
         return Reply(tuple(lines)) if lines else _none(place)
     lines = [*lines, line(strong(f"Imported for {whom(place)}"))]
-    for number, one in enumerate(made[:_LISTED], 1):
-        day = one.at.astimezone(zone)
-        lines.append(
-            line(f"{number}. {one.name}: {counted(one.papers, 'paper')}, {day.day} {day:%b %Y}")
-        )
+    lines += [line(f"{n}. {described(request, one)}") for n, one in enumerate(made[:_LISTED], 1)]
     buttons = [
         Button(f"Undo {number}", f"undo-import {one.token}")
         for number, one in enumerate(made[:_WITH_BUTTONS], 1)
     ]
     more = f"And {len(made) - _LISTED} earlier. " * (len(made) > _LISTED)
     how = _undoing("1", place)
-    footer = line(more, how, " takes one back, by its number or name.")
+    footer = line(more, how, " takes one back, by its number or its file's name.")
     return Reply(tuple(lines), footer=footer, buttons=tuple(buttons))
 
 
@@ -158,25 +155,35 @@ def _none(place: Place) -> Reply:
     return say(f"I know of no import for {whom(place)} that can be undone.")
 
 
-def _named(request: Request, which: str) -> Import:
-    """Of several files with one name, the latest."""
-    made, which = request.store.imports.of(place := request.place()), which.casefold()
+def described(request: Request, made: Import) -> str:
+    day, first = (
+        made.at.astimezone(zone_info(request.zone)),
+        request.store.imports.first_paper(made),
+    )
+    paper = first and request.store.papers.fetch([first]).get(first)
+    example = f", starting with “{shorten(paper.title, 50)}”" if paper else ""
+    return f"{counted(made.papers, 'paper')} on {day.day} {day:%b %Y}{example}"
+
+
+def import_named(request: Request, which: str) -> Import:
+    """By its number, ``last``, its token or its file's name. Of several with one name, the latest."""
+    made = request.store.imports.of(place := request.place())
     if not made:
         raise Refusal(*_none(place).lines[0])
-    names = {"last": made[0], **{str(number): one for number, one in enumerate(made, 1)}}
-    names |= {one.name.casefold(): one for one in reversed(made)}
-    if which not in names:
-        listing = _undoing("list", place)
-        raise Refusal(f"There is no import “{shorten(which, 80)}”; ", listing, " lists them.")
-    return names[which]
+    for number, one in enumerate(made, 1):
+        if which.lower() in ("last", str(number), one.token) or one.is_named(which):
+            return one
+    listing = _undoing("list", place)
+    raise Refusal(f"There is no import “{shorten(which, 80)}”; ", listing, " lists them.")
 
 
 def _undo(request: Request, made: Import) -> Reply:
     check_may_remove(request, made)
+    said = line(f"↩️ Undone: the import of {described(request, made)}.")
     gone = request.store.imports.take_back(made)
     if request.conversation.undo.endswith(made.token):
         request.conversation = replace(request.conversation, undo="")
-    return Reply((line("↩️ Undone: the import of ", strong(made.name), "."), *taken_back(gone)))
+    return Reply((said, *taken_back(gone)))
 
 
 def _skipped(reading: Reading) -> list[Line]:
@@ -196,7 +203,9 @@ COMMANDS = (
         import_library,
         (
             Option("file", "Up to 10 MB and 10,000 entries", "file", positional=True),
-            Option("undo", "Take an import back: its name, its number or last; list shows them"),
+            Option(
+                "undo", "Take an import back: its number, its file's name or last; list shows them"
+            ),
             TO,
         ),
     ),

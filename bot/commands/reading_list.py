@@ -99,7 +99,7 @@ def _events(
             if _is_within(selection, event[0].astimezone(zone).date())
         }
     if show == "liked":
-        opinions = request.store.ratings.of(place)
+        opinions = request.store.ratings.of(place, with_channel_imports=True)
         return {o.paper_id: (o.at, "Liked") for o in opinions if o.kind == "like"}
     if show == "sent":
         return {

@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Sequence
 from dataclasses import replace
 
+from bot.catalogue.resolver import by_id, names_by_id
 from bot.commands.lists import LENGTH, OVERVIEW, keep, rating_buttons, show
 from bot.commands.request import Command, Option, Request
 from bot.commands.share_notes import share_label
@@ -58,10 +59,7 @@ def _post(request: Request) -> Reply:
             "I have not been added here, so I can't post cards; ",
             *(command("save"), " keeps a paper for you."),
         )
-    identifiers = find_identifiers(request.text("links"))
-    if not identifiers:
-        raise Refusal(NO_LINKS)
-    found, notes = _resolved(request, identifiers)
+    found, notes = _resolved(request, _names(request))
     if papers := list(found.values()):
         for paper in papers:
             request.store.ratings.rate(caller.member, paper.id, "like", caller.channel)
@@ -80,13 +78,31 @@ def _post(request: Request) -> Reply:
     return Reply(tuple(notes))
 
 
+def _names(request: Request) -> list[str]:
+    """The links in the text, the papers of the last list, and whole titles. Nothing on a guess."""
+    resolver, text = request.services.resolver, request.text("links")
+    names = []
+    for part in [text] if resolver.named(text, None) else text.split("; "):
+        if names_by_id(part):
+            names.append(part)
+        elif links := find_identifiers(part):
+            names += links
+        elif len(titled := resolver.named(part, None)) == 1:
+            names.append(by_id(titled[0].id))
+        elif not find_identifiers(text):
+            raise Refusal(f"{NO_LINKS} A whole title, or a number from the last list, will do too.")
+    return list(dict.fromkeys(names))
+
+
 def _resolved(request: Request, identifiers: Sequence[str]) -> tuple[dict[str, Paper], list[Line]]:
     """Each paper by the first identifier that names it, and what to say of the rest."""
+    resolver = request.services.resolver
     papers: dict[str, Paper] = {}
     notes: list[Line] = []
     for identifier in identifiers[:MAX_SHARED]:
         try:
-            paper = request.services.resolver.identified(identifier, None)
+            find = resolver.resolve if names_by_id(identifier) else resolver.identified
+            paper = find(identifier, None)
         except Refusal as refusal:
             notes.append(refusal.line)
         else:
@@ -147,7 +163,11 @@ SHARE = Command(
     "Post papers here as cards to rate, or find what was shared",
     share,
     (
-        Option("links", "Links to up to five papers, which also get your like", positional=True),
+        Option(
+            "links",
+            "Up to five links, titles or numbers from the last list; they get your like",
+            positional=True,
+        ),
         Option("search", "Instead, find what this channel has shared about this"),
     ),
 )

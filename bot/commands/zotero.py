@@ -180,7 +180,8 @@ def _report(request: Request, library: Library, outcome: Outcome, heading: list[
             again = Choice(request.caller.member, library.place)
             return Reply(tuple(lines), buttons=(_key_button(request, again),))
     elif failure:
-        lines.append(line(f"⚠️ {failure} Nothing is lost, and I will try again myself."))
+        cause = str(failure).partition("; try again")[0].rstrip(".")
+        lines.append(line(f"⚠️ {cause}. Nothing is lost, and I will try again myself."))
     elif not outcome.is_whole:
         lines.append(line("The rest follows in the background."))
     return Reply(tuple(lines))

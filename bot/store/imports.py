@@ -1,8 +1,9 @@
 """Imported files, each of which can be taken back as a whole."""
 
+import hashlib
 import secrets
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import datetime
 
 from sqlalchemy import ColumnElement, delete, insert, select
@@ -16,9 +17,12 @@ from bot.store.tables.libraries import imports
 
 @dataclass(frozen=True, slots=True)
 class Import(Origin):
-    name: str
+    name_hash: str
     papers: int
     at: datetime
+
+    def is_named(self, name: str) -> bool:
+        return self.name_hash == _hash(self.token, name)
 
 
 class Imports:
@@ -27,10 +31,11 @@ class Imports:
 
     def add(self, member: Place, place: Place, name: str, ids: Sequence[str]) -> tuple[Import, int]:
         """Record an import and like its papers. Also gives how many were not liked before."""
-        made = Import(secrets.token_hex(8), member, place, name, len(ids), self._db.now())
-        row = {"member": member.key, "place": place.key, "name": name, "papers": len(ids)}
+        token = secrets.token_hex(8)
+        made = Import(token, member, place, _hash(token, name), len(ids), self._db.now())
+        row = asdict(made) | {"member": member.key, "place": place.key}
         with self._db.write() as connection:
-            connection.execute(insert(imports).values(token=made.token, at=made.at, **row))
+            connection.execute(insert(imports).values(row))
             current = current_ids(connection, ids)
             kept = [current[id_] for id_ in ids if id_ in current]
             return made, add_likes(connection, made, kept, made.at)
@@ -41,6 +46,10 @@ class Imports:
 
     def get(self, token: str) -> Import | None:
         return next(iter(self._where(imports.c.token == token)), None)
+
+    def first_paper(self, made: Import) -> str | None:
+        with self._db.read() as connection:
+            return next(iter(papers_of(connection, made, limit=1)), None)
 
     def take_back(self, made: Import) -> TakenBack:
         with self._db.write() as connection:
@@ -54,5 +63,10 @@ class Imports:
             rows = connection.execute(query).all()
         place = Place.from_key
         return [
-            Import(r.token, place(r.member), place(r.place), r.name, r.papers, r.at) for r in rows
+            Import(r.token, place(r.member), place(r.place), r.name_hash, r.papers, r.at)
+            for r in rows
         ]
+
+
+def _hash(token: str, name: str) -> str:
+    return hashlib.sha256(f"{token}{name.casefold()}".encode(errors="replace")).hexdigest()

@@ -64,8 +64,9 @@ def remove_likes(connection: Connection, origin: Origin, ids: Collection[str]) -
     return TakenBack(len(counted) - still, still, drop_unused(connection, ids))
 
 
-def papers_of(connection: Connection, origin: Origin) -> set[str]:
-    return set(connection.scalars(select(ratings.c.paper_id).where(_from(origin))))
+def papers_of(connection: Connection, origin: Origin, limit: int | None = None) -> set[str]:
+    query = select(ratings.c.paper_id).where(_from(origin)).order_by(ratings.c.id).limit(limit)
+    return set(connection.scalars(query))
 
 
 def drop_unused(connection: Connection, ids: Iterable[str]) -> int:

@@ -47,10 +47,16 @@ class Ratings:
         self._db = database
 
     def of(
-        self, place: Place, since: datetime | None = None, papers: Collection[str] | None = None
+        self,
+        place: Place,
+        since: datetime | None = None,
+        papers: Collection[str] | None = None,
+        with_channel_imports: bool = False,
     ) -> list[Opinion]:
-        """A member's opinions, or those given in a channel (not imported for it), oldest first."""
-        where = [*standing(place), *([~IMPORTED] if place.is_channel else [])]
+        """A member's opinions, or those given in a channel, oldest first."""
+        where = standing(place)
+        if place.is_channel and not with_channel_imports:
+            where.append(~IMPORTED)
         if since:
             where.append(ratings.c.at >= since)
         if papers is not None:

@@ -16,7 +16,8 @@ imports = Table(
     Column("token", Text, nullable=False, unique=True),
     theirs("member", "imports"),
     text("place", index=True),
-    text("name"),
+    # Of the token and the file's name, which is the member's own text and so is not stored.
+    text("name_hash"),
     Column("papers", Integer, nullable=False),
     Column("at", Instant, nullable=False),
 )

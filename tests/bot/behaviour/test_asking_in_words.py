@@ -122,7 +122,7 @@ async def test_shares_are_found_and_nothing_else_is(bot):
 
 async def test_an_import_is_undone_later_after_a_yes(bot):
     await bot.upload("ben", "refs.txt", f"{CORAL.url}\n".encode())
-    assert "refs.txt" in (await tell(bot, "ben", "what have I imported?")).text
+    assert "1 paper on 2 Mar" in (await tell(bot, "ben", "what have I imported?")).text
     asked = await tell(bot, "ben", "undo my import")
     assert (await bot.command("ben", "saved", show="liked")).titles == [CORAL.title]
 

@@ -84,3 +84,24 @@ async def test_an_erased_sharer_is_named_no_more_and_the_paper_stays(bot, clock)
     assert turned.titles == [CORAL.title] and found.titles
     assert "by ben" in listed.text
     assert "by ben" not in (await bot.posts())[-1].text + turned.text + found.text
+
+
+async def test_a_paper_is_shared_by_its_number_or_its_whole_title(bot):
+    listed = await bot.command("ben", "search", "glacier")
+    bee = make_paper("honeybee", 3)
+
+    await bot.command("ben", "share", "2")
+    await bot.command("ben", "share", bee.title)
+    refused = await bot.command("ben", "share", bee.title.rpartition(" ")[0])
+
+    assert [post.titles for post in await bot.posts()] == [[listed.titles[1]], [bee.title]]
+    assert "I found no" in refused.text
+
+
+async def test_a_private_paper_is_not_shared_by_its_number(bot):
+    await bot.upload("ben", "mine.bib", b"@article{a, title={Notes on the qzyzzyva beetle}}")
+    await bot.command("ben", "saved", show="liked")
+
+    await bot.command("ben", "share", "1")
+
+    assert await bot.posts() == []

@@ -63,7 +63,8 @@ async def test_an_old_import_goes_but_other_imports_and_own_ratings_stay(bot, cl
     assert opinions(bot, ben) == own | {(ICE.title, "like"), (UNLISTED.title, "like")}
 
     listed = await bot.command("ben", "import")
-    assert "second.bib" in listed.text and "first.bib" not in listed.text
+    assert f"2 papers on 2 Mar 2026, starting with “{ICE.title}”" in listed.text
+    assert "5 papers" not in listed.text
     await bot.press("ben", listed, "undo-import")
     assert opinions(bot, ben) == own
     assert bot.app.store.papers.count(ben) == 1
@@ -75,6 +76,8 @@ async def test_an_import_for_the_channel_teaches_it_and_not_the_manager(bot):
     assert "2 added for the channel alone" in seen.text and "teach the channel" in seen.text
     assert "varied set" in (await bot.command("ann", "recommend")).text
     assert "no rating of yours" in (await bot.command("ann", "unrate", "2603.40001")).text
+    liked = await bot.command("ann", "saved", show="liked", to="channel")
+    assert liked.titles == [make_paper("volcano", 1).title]
     assert "Nobody has liked" in (await bot.command("ann", "top")).text
     assert "from 3 ratings" in (await bot.command("ann", "interests list", to="channel")).text
     await bot.command("ann", "subscribe")

@@ -15,7 +15,7 @@ def upgrade() -> None:
     op.create_table(
         "imports",
         sa.Column("id", sa.Integer(), nullable=False),
-        *map(_text, ("token", "member", "place", "name")),
+        *map(_text, ("token", "member", "place", "name_hash")),
         sa.Column("papers", sa.Integer(), nullable=False),
         sa.Column("at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_imports"),
