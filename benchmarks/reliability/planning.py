@@ -139,7 +139,7 @@ def main() -> int:
     parser.add_argument("earlier", type=Path, help="a checkout of an earlier release")
     parser.add_argument("--keep", type=Path, help="a folder to keep the set-up in between runs")
     parser.add_argument("--rate", type=float, default=20, help="commands a second")
-    parser.add_argument("--seconds", type=float, default=150, help="the longest that one may take")
+    parser.add_argument("--seconds", type=float, default=100, help="the longest that one may take")
     options = parser.parse_args()
     earlier, data = options.earlier.resolve(), options.data.resolve()
     with tempfile.TemporaryDirectory() as scratch:
@@ -152,9 +152,10 @@ def main() -> int:
             set_up(checkout, data, home)
             results.append(asyncio.run(measure(checkout, home, options)))
     now, then = results
-    at_least = "at least " * (then.planned < load.SUBSCRIPTIONS)
-    ratio = then.seconds / now.seconds
-    print(f"{at_least}{ratio:.1f} times as fast; the aim is {AIM}".capitalize())
+    ratio = (now.planned / now.seconds) / (max(then.planned, 1) / then.seconds)
+    print(f"{ratio:.1f} times as many digests a second; the aim is {AIM}")
+    if min(now.planned, then.planned) < load.SUBSCRIPTIONS:
+        print("One of them was stopped before it had planned them all")
     return int(ratio < AIM or now.planned < load.SUBSCRIPTIONS)
 
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 
 from bot.delivery.offering import Offering
@@ -51,9 +51,9 @@ class Dispatcher:
 
     async def start_round(self) -> None:
         """Begin on every place that has something waiting."""
-        for place in await self._state.ask(self._waiting):
+        for place, posts in (await self._state.ask(self._waiting)).items():
             if place not in self._tasks and self.serves(place):
-                self._start(place, watched=False)
+                self._start(place, watched=False, posts=posts)
         await self._start_reacting()
 
     async def finish_round(self) -> None:
@@ -112,21 +112,23 @@ class Dispatcher:
             line("Once that is mended, ", command("resume"), " there starts it again."),
         )
 
-    def _waiting(self) -> list[Place]:
-        """Places whose oldest open post is due, and is in no other living process's hands."""
-        oldest: dict[Place, Post] = {}
+    def _waiting(self) -> dict[Place, list[Post]]:
+        """Open posts by place, where the oldest is due and in no other living process's hands."""
+        by_place: dict[Place, list[Post]] = {}
         for post in self._store.outbox.open_posts():
-            oldest.setdefault(post.place, post)
-        return [post.place for post in self._state.available(list(oldest.values()))]
+            by_place.setdefault(post.place, []).append(post)
+        oldest = self._state.available([posts[0] for posts in by_place.values()])
+        return {post.place: by_place[post.place] for post in oldest}
 
-    def _start(self, place: Place, watched: bool) -> asyncio.Task[str]:
-        task = self._tasks[place] = asyncio.create_task(self._serve(place, watched))
+    def _start(self, place: Place, watched: bool, posts: Sequence[Post] = ()) -> asyncio.Task[str]:
+        task = self._tasks[place] = asyncio.create_task(self._serve(place, watched, posts))
         return task
 
-    async def _serve(self, place: Place, watched: bool) -> str:
+    async def _serve(self, place: Place, watched: bool, posts: Sequence[Post]) -> str:
+        """Given ``posts`` spare a query. One that has changed since it was read is not claimed."""
         ask, outbox = self._state.ask, self._store.outbox
         try:
-            for post in await ask(outbox.open_posts, place):
+            for post in posts or await ask(outbox.open_posts, place):
                 if not self._state.is_due(post.retry_at) or not self.serves(place):
                     break
                 sender = self._senders[place.platform]
