@@ -1,1 +1,1 @@
-"""Kills, a simulated year and a rush hour. docs/reliability.md has the figures."""
+"""Kills, a simulated year and a rush hour. docs/measurements.md has the figures."""

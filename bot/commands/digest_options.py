@@ -22,7 +22,7 @@ MAX_CATEGORIES = 10
 
 def blank(request: Request, place: Place, name: str = "") -> Subscription:
     others = (digest.schedule.zone for digest in request.store.subscriptions.at(place))
-    zone = next(others, request.caller.zone or request.services.settings.timezone)
+    zone = next(others, request.zone)
     return Subscription(
         place,
         request.caller.member,
@@ -45,7 +45,7 @@ def as_changed(request: Request, place: Place) -> Subscription:
         parse_days(days) if days else old.schedule.days,
     )
     categories, size = request.text("categories"), request.number("count", old.size)
-    layout = request.text("layout") or old.layout
+    layout = request.text("layout") or ("thread" if size > MAX_SIZE else old.layout)
     if size > MAX_SIZE and layout != "thread":
         raise Refusal(
             f"As cards, count must be a whole number from 1 to {MAX_SIZE}; "

@@ -64,6 +64,8 @@ def _subscribe(request: Request, place: Place, name: str) -> Reply:
     now = subscriptions.get(place, name) or wanted
     title = f"{_title(now)} is {'changed' if before else 'set up'}."
     lines = [line("✅ ", strong(title)), *describe(request, now, with_outcome=False)]
+    if now.layout != (before or caller).layout and not request.text("layout"):
+        lines.append(line(f"More than {MAX_SIZE} papers always come in a thread."))
     kept = {fold(topic.name) for topic in topics_of(request, now)}
     if dropped := [topic.name for topic in had if fold(topic.name) not in kept]:
         lines.append(line(f"Dropped: {shorten(', '.join(dropped), 300)}"))
@@ -227,7 +229,7 @@ COMMANDS = (
             Option("days", "daily, weekdays, monthly, or days such as mon,thu (default daily)"),
             Option(
                 "count",
-                f"Papers per digest (default 5); over {MAX_SIZE} needs layout:thread",
+                f"Papers per digest (default 5); over {MAX_SIZE} go in a thread",
                 "number",
                 bounds=(1, MOST_PAPERS),
             ),

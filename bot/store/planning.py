@@ -83,5 +83,5 @@ def _move_on(connection: Connection, served: Sequence[Subscription]) -> None:
         | {"due_at": s.due_at, "served": s.served, "cursor": s.cursor, "outcome": s.outcome}
         for s in served
     ]
-    its = {"place": bindparam("its_place"), "name": bindparam("its_name")}
-    connection.execute(update(subscriptions).filter_by(**its), rows)
+    its = update(subscriptions).filter_by(place=bindparam("its_place"), name=bindparam("its_name"))
+    connection.execute(its, rows)

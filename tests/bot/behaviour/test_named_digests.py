@@ -103,7 +103,7 @@ async def test_a_thread_takes_twenty_papers_and_lists_every_long_title(bot):
     assert "layout:thread" in refused.text and await bot.posts() == []
 
     await bot.command("ann", "follow", "reef", kind="phrase", to="channel")
-    await bot.command("ann", "subscribe", "coral", count=20, layout="thread")
+    assert "in a thread" in (await bot.command("ann", "subscribe", "coral", count=20)).text
     header, *rest = await bot.posts()
 
     assert len(set(titles(rest))) == len(rest) == 20
@@ -154,3 +154,11 @@ async def test_digests_that_were_suspended_together_resume_together_but_no_pause
     await bot.command("ann", "resume")
 
     assert subjects(*await next_day(bot, clock)) == ["coral", "glacier"]
+
+
+async def test_a_new_digest_starts_in_the_time_zone_of_those_nearby(bot):
+    await bot.command("ann", "subscribe", "coral", timezone="Tokyo")
+
+    assert "Asia/Tokyo" in (await bot.command("ann", "subscribe", "glacier", name="ice")).text
+    if bot.name != "slack":  # It tells each member's own zone.
+        assert "Asia/Tokyo" in (await bot.command("ben", "subscribe", "coral", to="me")).text
