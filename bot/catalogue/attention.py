@@ -14,7 +14,7 @@ from bot.store import Store
 from bot.store.signals import FetchState
 from recommender.sources import HttpClient, SourceError
 from recommender.sources.base import BadRequestError
-from recommender.sources.huggingface import Featured, daily_papers
+from recommender.sources.huggingface import HUGGING_FACE, Featured, daily_papers
 from recommender.sources.statuses import PassingError
 
 log = logging.getLogger(__name__)
@@ -110,7 +110,7 @@ class Attention:
             self._record(self._by_paper(page, result), day)
 
     def _by_paper(self, entries: Sequence[Featured], result: Fetched) -> dict[str, Featured]:
-        """A paper that the catalogue lacks is added, and not as new. No other is changed."""
+        """A paper that the catalogue lacks is added as from outside. No other is changed."""
         found, lacking = {}, []
         for entry in entries:
             if stored := self._store.papers.identified(entry.identifier, None):
@@ -118,6 +118,8 @@ class Attention:
             elif entry.paper:
                 lacking.append(entry)
         tally = self._store.intake.add([entry.paper for entry in lacking if entry.paper])
+        if tally.ids:
+            self._store.outside.mark(dict.fromkeys(tally.ids, HUGGING_FACE))
         found.update(zip(tally.ids, lacking, strict=True))
         result.added += tally.added
         result.papers += len(found)

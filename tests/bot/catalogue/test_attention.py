@@ -8,7 +8,9 @@ from datetime import timedelta
 import pytest
 
 from bot.diagnostics.attention import check_attention
+from bot.model.places import Place
 from bot.model.signals import Signals
+from recommender.ranking import Topic
 from recommender.sources import HttpClient
 from tests.support.clock import FakeClock
 from tests.support.huggingface_standin import HuggingFaceStandIn, entry
@@ -149,3 +151,18 @@ async def test_offline_nothing_is_asked(open_app, hub, clock):
 
     assert [finding.verdict for finding in check_attention(app.settings, clock)] == ["skip"]
     assert hub.requests == []
+
+
+async def test_a_paper_that_no_source_lists_is_nobodys_pick(app, hub):
+    def offered():
+        app.services.index.refresh()
+        picker = app.services.picker
+        profile = picker.profile(Place("terminal", "", "member", "ann"))
+        return [hit.paper.title for hit in picker.best(profile.on([Topic("coral", "coral")]), 5)]
+
+    hub.feature(CORAL, 7)
+    await fetch(app)
+    assert offered() == []
+
+    announce(app, [replace(CORAL, categories=("cs.RO",))])
+    assert offered() == [CORAL.title]
