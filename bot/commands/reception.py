@@ -38,9 +38,7 @@ def reception(request: Request, place: Place) -> list[Line]:
         lines.append(line(f"• All others: {_share(total(rest))}"))
     unliked = (n for n in names if topics[n].posted >= _FAIR_TRIAL and not topics[n].liked)
     if name := next((name for name in unliked if name in current), ""):
-        lines.append(
-            _suggestion(name, topics[name], current[name], anything_liked=overall.liked > 0)
-        )
+        lines.append(_suggestion(name, topics[name], current[name], overall))
     return lines
 
 
@@ -80,13 +78,17 @@ def _share(topic: Reception) -> str:
     return f"{topic.liked:,} of {topic.posted:,} ({topic.share:.0%})"
 
 
-def _suggestion(name: str, topic: Reception, digest: Subscription, anything_liked: bool) -> Line:
-    said = f"💡 None of the {topic.posted:,} papers on “{shorten(name, 60)}” got a 👍. "
-    if not anything_liked:
-        said += "Nor did any other, so ask for reactions first. "
+def _suggestion(name: str, topic: Reception, digest: Subscription, overall: Reception) -> Line:
+    papers = f"the {topic.posted:,} papers on “{shorten(name, 60)}”"
+    said = (
+        f"💡 None of {papers} got a 👍. Narrow or remove that topic: "
+        if overall.liked
+        else f"💡 No paper has a 👍 yet; each one teaches me what to pick. If {papers} "
+        "missed the mark, narrow or remove that topic: "
+    )
     to = " to:channel" if digest.place.is_channel else ""
     if digest.topics:
         how = (command(typed("subscribe TOPICS", digest) + to), " replaces that digest's topics.")
     else:
         how = (command(f"interests remove {name}{to}"), " drops it.")
-    return line(said, "Narrow or remove that topic: ", *how)
+    return line(said, *how)

@@ -1,6 +1,7 @@
 """trending."""
 
 from dataclasses import replace
+from statistics import median
 
 from bot.catalogue.picker import Profile
 from bot.commands.lists import LENGTH, show
@@ -12,6 +13,8 @@ from recommender.papers.text import shorten
 from recommender.ranking import Topic
 
 _TITLE = "Trending on Hugging Face this week"
+_NOTICED = 5
+"""With fewer upvotes, and fewer than most of the week's, a paper is not put first for a taste."""
 
 
 def trending(request: Request, by_taste: bool = True) -> Reply:
@@ -36,6 +39,8 @@ def trending(request: Request, by_taste: bool = True) -> Reply:
         on_topic = relevant(replace(profile.on([Topic(topic, topic)]), rated=frozenset()))
         return _on_topic(request, most_first([Pick(p.paper) for p in on_topic]), len(upvotes))
     suited = most_first(relevant(profile)) if by_taste and profile.has_taste else []
+    enough = max(1, min(_NOTICED, median(upvotes.values())))
+    suited = [choice for choice in suited if upvotes[choice.paper.id] >= enough]
     others = request.store.papers.fetch(list(upvotes.keys() - {p.paper.id for p in suited}))
     picks = [*suited, *most_first([Pick(paper) for paper in others.values()])][:LENGTH]
     if not picks:
@@ -45,7 +50,7 @@ def trending(request: Request, by_taste: bool = True) -> Reply:
         first = "The first is" if len(suited) == 1 else f"The first {min(len(suited), LENGTH)} are"
         heading.append(line(f"{first} close to {whose(place)} taste."))
     elif by_taste and profile.has_taste:
-        heading.append(line(f"No unrated one is close to {whose(place)} taste."))
+        heading.append(line(f"No unrated one with many upvotes is close to {whose(place)} taste."))
     buttons = (Button("By upvotes alone", "trending", word="all"),) if suited else ()
     return show(request, heading, picks, buttons=buttons, own_words=True)
 

@@ -50,6 +50,13 @@ async def test_trending_puts_the_members_taste_first_and_leaves_out_what_is_mute
     assert (await bot.press("ann", seen, "trending")).titles == titles(GLACIER, REEF, CORAL)
 
 
+async def test_a_paper_with_next_to_no_upvotes_does_not_lead_for_a_taste(bot):
+    upvote(bot, WEEK | {CORAL: 1})
+    await bot.command("ann", "interests add", "coral", to="me")
+
+    assert (await bot.command("ann", "trending")).titles == titles(REEF, GLACIER, VOLCANO, CORAL)
+
+
 async def test_trending_before_a_channel_shows_nothing_of_the_members_taste(shared):
     upvote(shared, WEEK)
     await shared.command("ann", "interests add", "coral", to="me")

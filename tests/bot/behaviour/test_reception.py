@@ -67,3 +67,4 @@ async def test_status_lists_named_digests_and_counts_their_topics(bot):
     assert "digest “fire”" in text and "5 papers posted" in text
     assert "volcano: 0 of 3" in text and "TOPICS name:fire" in text
     assert "on “coral”" not in text
+    assert "No paper has a 👍 yet" in text and "papers on “volcano” missed the mark" in text
