@@ -4,6 +4,7 @@ from datetime import date
 
 from recommender import Paper
 from recommender.sources import HttpClient
+from tests.support.harvesting import AMPLE_SECONDS
 from tests.support.papers import make_paper
 from tests.support.unreachable import unreachable_settings
 
@@ -49,4 +50,10 @@ def opener(open_app, standins):
     nowhere = unreachable_settings()["openalex_url"]
     usual = {"offline": False, "arxiv_categories": (), "conferences": (), **standins.settings}
     usual |= dict.fromkeys(("arxiv_oai_url", "arxiv_api_url", "crossref_url"), nowhere)
-    return lambda **changes: open_app(HttpClient(pace=0), **(usual | changes))
+
+    def open_(**changes):
+        app = open_app(HttpClient(pace=0), **(usual | changes))
+        app.services.outside.seconds = AMPLE_SECONDS
+        return app
+
+    return open_

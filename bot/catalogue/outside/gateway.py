@@ -28,6 +28,8 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
+WAIT_SECONDS = 4.0
+"""How long a member waits for a service, for each request that depends on another."""
 INDEXES: dict[str, Callable[[Ask], CitationIndex]] = {
     openalex.SERVICE: openalex.OpenAlex,
     semantic_scholar.SERVICE: semantic_scholar.SemanticScholar,
@@ -54,8 +56,7 @@ class Outside:
         self.is_online = not settings.offline
         self.may_search = self.is_online and settings.outside_search
         """Whether words may leave the server, and not only identifiers."""
-        self.seconds = 4.0
-        """How long a member waits for a service, for each request that depends on another."""
+        self.seconds = WAIT_SECONDS
         self._services = services(settings)
         self._http = http
         self._look_ups = look_ups

@@ -1,4 +1,4 @@
-"""Choosing sources and back-filling, in the real process at the services' own pace."""
+"""Choosing sources and back-filling, in the real process."""
 
 import socket
 
@@ -6,7 +6,7 @@ import httpx
 
 from tests.support.discord_standin import ANN, BEN
 from tests.support.driver import subjects
-from tests.support.harvesting import papers_on
+from tests.support.harvesting import PACE, papers_on
 from tests.support.loopback import until
 from tests.support.publishers_standin import PublishersStandIn
 
@@ -17,8 +17,8 @@ def free_port():
         return probe.getsockname()[1]
 
 
-async def test_a_lab_chooses_its_sources_without_a_restart(serve, start, discord, arxiv, channel):
-    async with PublishersStandIn(pause=0.9) as publishers:
+async def test_a_lab_chooses_its_sources_without_a_restart(serve, discord, arxiv, channel):
+    async with PublishersStandIn(pause=0.9 * PACE) as publishers:
         publishers.preprints += [("biorxiv", "ecology", p) for p in papers_on("coral", 1)]
         publishers.journals[("1548-7091",)] = ("Nature Methods", papers_on("coral", 1, start=200))
         publishers.volume("2025.acl-long", papers_on("coral", 1, start=300))
