@@ -146,7 +146,7 @@ class Resolver:
         raise Refusal(
             f"No paper here{nor} has a title like “{shorten(text, 80)}”; give a link, or try ",
             *(command("search"), "."),
-            *(f" {said}" for said in reach.notes),
+            *(f"\n{said}" for said in reach.notes),
         )
 
     def _resembling(self, text: str, viewer: Place | None) -> list[Paper]:

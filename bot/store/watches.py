@@ -77,12 +77,14 @@ class Watches:
         return self._where((due_at <= now) | (due_at > now + longest_wait), limit)
 
     def unchecked(self, place: Place) -> list[Watch]:
+        """Those that no service has answered for yet, the longest due first."""
         return self._where((watches.c.place == place.key) & (watches.c.state == "{}"))
 
     def checked(self, watch: Watch, citers: Sequence[str], due_at: datetime) -> None:
         """Record a check, unless the follow has ended meanwhile."""
         names = {"place": watch.place.key, "subject": watch.subject}
-        state = self._json.dump_json(watch.seen).decode()
+        # A first check that failed must not undo one that another thread has made meanwhile.
+        state = self._json.dump_json(watch.seen).decode() if watch.seen.counts else watches.c.state
         with self._db.write() as connection:
             advance(connection, "revision", by=0)
             recorded = update(watches).filter_by(**names).values(state=state, due_at=due_at)

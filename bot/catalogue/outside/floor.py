@@ -54,6 +54,9 @@ class Subject:
         sentences = ["", *split_sentences(paper.abstract)]
         return any(self._held(title | _stems(sentence)) == count for sentence in sentences)
 
+    def is_whole_in(self, paper: Paper) -> bool:
+        return self._held(_stems(f"{paper.title} {paper.abstract}")) == len(self._words)
+
     def _held(self, stems: set[str]) -> int:
         for short, long in ABBREVIATIONS.items():
             spelled = set(map(stem, long))

@@ -8,9 +8,9 @@ from rapidfuzz import fuzz
 
 from bot.catalogue.finder import Found
 from bot.catalogue.outside.floor import Subject, passes_filters
-from bot.catalogue.outside.gateway import Outside, citations_of, index_of, united
+from bot.catalogue.outside.gateway import Answers, Outside, citations_of, index_of, united
 from bot.catalogue.outside.inquiry import Inquiry
-from bot.catalogue.outside.reach import Reach, coverage, missing, of_search
+from bot.catalogue.outside.reach import Reach, coverage, of_search
 from bot.model.query import Query
 from recommender import Hit, Paper
 from recommender.papers.text import fold
@@ -24,6 +24,7 @@ _LONG = 8
 _MOST_WORDS = 25
 """A longer text may be from a draft, and never leaves the server."""
 _TITLE_WORDS = 4
+_UNCAPITALISED = {*STOP_WORDS, "via", "using", "vs", "vs."}
 _CANDIDATES = 5
 # What each is worth, in tenfold citations.
 _IN_TITLE = 1.0
@@ -36,23 +37,53 @@ _EARLIEST = 1.5
 def widen(outside: Outside, query: Query, found: Found, limit: int) -> tuple[Found, Reach]:
     """The catalogue's answer, with outside papers if it has too little or older work is wanted."""
     subject, local = Subject(query.text), [] if found.corrected else found.hits
-    fetched = outside.store.outside.among(hit.paper.id for hit in local)
-    own = [hit for hit in local if hit.paper.id not in fetched]
     if not query.prefer and any(subject.is_title_of(hit.paper) for hit in local):
         return found, Reach()
     needs_older = bool(query.prefer) or is_like_a_title(query.text)
     enough = min(_ENOUGH, limit)
     # The services know no arXiv categories and no conference's decisions.
-    if not (_may_send(outside, query.text) and not query.categories and not query.decision):
+    if not _may_send(outside, query.text) or query.categories or query.decision:
         is_short = bool(query.text) and len(found.hits) < enough
         hits = _by_citations(outside, query, found.hits) if query.prefer else found.hits
         return replace(found, hits=hits), of_search(outside) if needs_older or is_short else Reach()
+    fetched = outside.store.outside.among(hit.paper.id for hit in local)
+    own = [hit for hit in local if hit.paper.id not in fetched]
     close = [hit for hit in own if subject.is_in(hit.paper)]
-    is_long = len(query.text.split()) > _LONG
-    if not needs_older and len(own if is_long and close else close) >= enough:
+    if not needs_older and _is_answered(query, own, close, enough):
         return found, Reach()
 
     answers = outside.ask(lambda inquiry: searched(inquiry, query))
+    further = _further(outside, query, answers, limit if query.prefer else limit - len(close))
+    if query.prefer:
+        hits = _by_citations(outside, query, _once([*further, *local]))
+    else:
+        titled = [hit for hit in further if subject.is_title_of(hit.paper)]
+        hits = _once([*titled, *close, *further, *local]) if further else local
+    merged = Found(hits[:limit], "" if further else found.correction) if hits else found
+    reach = of_search(outside, answers.given, answers.failures.values())
+    if not (reach.answered and merged.hits):
+        return merged, reach
+    services = " or ".join(reach.answered)
+    if query.prefer and not further:
+        none = f"I found no older work on this in {services}. {coverage(outside)}"
+        return merged, Reach((), (*reach.notes, none))
+    if needs_older and not (query.prefer or subject.is_title_of(merged.hits[0].paper)):
+        none = f"No paper here or in {services} has exactly that title."
+        return merged, replace(reach, notes=(*reach.notes, none))
+    return merged, reach
+
+
+def _is_answered(query: Query, own: list[Hit], close: list[Hit], enough: int) -> bool:
+    """Words that no paper here holds all of may be a title that is typed without capitals."""
+    if len(query.text.split()) > _LONG:
+        return bool(close) and len(own) >= enough
+    subject = Subject(query.text)
+    return len(close) >= enough and any(subject.is_whole_in(hit.paper) for hit in close)
+
+
+def _further(outside: Outside, query: Query, answers: Answers[Works], room: int) -> list[Hit]:
+    """The best that pass the floor, and any with the very title. Only these are stored."""
+    subject = Subject(query.text)
     ranked = [work for works in answers.given.values() for work in enumerate(works.found)]
     works = united(work for _, work in sorted(ranked, key=lambda entry: entry[0]))
     works = [w for w in works if subject.is_in(w.paper) and passes_filters(query, w.paper)]
@@ -60,27 +91,13 @@ def widen(outside: Outside, query: Query, found: Found, limit: int) -> tuple[Fou
         _weight(query, subject, work.paper, citations_of(work), at / len(works))
         for at, work in enumerate(works)
     ]
-    best = sorted(zip(works, weights, strict=True), key=lambda entry: -entry[1])[:limit]
-    if not query.prefer:  # Only what will be shown is stored.
-        room = limit - len(close)
-        best = best[: max(room, sum(subject.is_title_of(work.paper) for work, _ in best))]
+    room = max(room, sum(subject.is_title_of(work.paper) for work in works))
+    best = sorted(zip(works, weights, strict=True), key=lambda entry: -entry[1])[:room]
     papers = outside.keep([work for work, _ in best])
-    further = [
+    return [
         Hit(paper, weight, (f"Found in {work.service}",))
         for paper, (work, weight) in zip(papers, best, strict=True)
     ]
-    if query.prefer:
-        hits = _by_citations(outside, query, _once([*further, *local]))
-    else:
-        titled = [hit for hit in further if subject.is_title_of(hit.paper)]
-        hits = _once([*titled, *close, *further, *local]) if further else local
-    merged = Found(hits[:limit], "" if further else found.correction) if hits else found
-    if query.prefer and answers.given and merged.hits and not further:
-        none = f"I found no older work on this in {' or '.join(answers.given)}."
-        return merged, Reach(
-            (), (*missing(answers.failures.values()), f"{none} {coverage(outside)}")
-        )
-    return merged, of_search(outside, answers.given, answers.failures.values())
 
 
 def with_title(outside: Outside, title: str) -> tuple[list[Paper], list[Paper], Reach]:
@@ -111,9 +128,16 @@ def _may_send(outside: Outside, text: str) -> bool:
 
 
 def is_like_a_title(text: str) -> bool:
-    words = text.split()
-    telling = [word for word in words if word.lower() not in STOP_WORDS]
-    return len(words) >= _TITLE_WORDS and not any(word.islower() for word in telling)
+    """It has a headline's capitals, at least before a colon, or the ending of many a title."""
+    if len(text.split()) < _TITLE_WORDS:
+        return False
+    telling = [word for word in text.partition(": ")[0].split() if word not in _UNCAPITALISED]
+    is_headline = any(map(str.isupper, text)) and not any(map(_is_lower_case, telling))
+    return is_headline or text.lower().endswith(" all you need")
+
+
+def _is_lower_case(word: str) -> bool:
+    return word[0].islower() and word.islower()
 
 
 def _nearly(typed: str, title: str) -> bool:

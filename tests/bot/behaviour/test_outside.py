@@ -156,3 +156,12 @@ async def test_papers_claimed_by_name_can_be_watched_too(bot, world, clock):
     (told,) = await next_day(bot, clock, "ann")
     assert citer.paper.title in told.text
     assert "no longer followed" in (await bot.command("ann", "unfollow", "my citations")).text
+
+
+async def test_a_title_that_nobody_has_is_said_to_be_lacking(bot, world):
+    found = await bot.command("ann", "search", make_paper("coral", 1).title.title() + " Revisited")
+    assert found.titles and "has exactly that title" in found.text
+
+    world.faults = {ALEX: 503, SCHOLAR: 503}
+    refused = await bot.command("ann", "like", "Owls of the Northern Hemisphere")
+    assert "⚠️ OpenAlex is unavailable" in refused.text and "The catalogue covers" in refused.text

@@ -5,7 +5,7 @@ import base64
 import logging
 import zlib
 from dataclasses import replace
-from datetime import date
+from datetime import date, timedelta
 
 import pytest
 from sqlalchemy import select
@@ -15,6 +15,7 @@ from bot.catalogue.outside.search import widen
 from bot.digests import citation_alerts
 from bot.model.query import Query
 from bot.store.tables import metadata
+from bot.store.watches import Seen
 from recommender import Paper
 from recommender.sources.openalex import OpenAlex
 from recommender.sources.semantic_scholar import SemanticScholar
@@ -87,9 +88,38 @@ async def test_answers_are_cached_across_a_restart_without_the_words(online, wor
     assert len(world.asked()) == 4
 
 
+async def test_a_service_that_hangs_is_not_waited_for(online, world):
+    app = online()
+    world.faults = {ALEX: 500}
+    await search(app, TIDE)  # The other's answer is now in the cache.
+    world.faults, app.services.outside.seconds = {ALEX: "hang"}, 0.2
+    titles, notes = await search(app, TIDE)
+
+    assert titles[0] == ORIGINAL.title and notes.startswith("⚠️ OpenAlex did not answer in time")
+    assert app.store.budgets.spent("OpenAlex") == 0
+
+
+async def test_words_that_no_paper_here_holds_all_of_are_looked_for_outside(online, world):
+    title = " ".join(make_paper("coral", 1).abstract.split()[:7]).lower().replace(".", "")
+    app = online()
+    await search(app, Query(title))
+    assert not world.asked()
+
+    await search(app, Query(f"{title} owls"))
+    assert len(world.asked()) == 2
+
+
+async def test_a_failed_check_does_not_undo_one_that_ran_beside_it(bot, world):
+    await bot.command("ann", "follow", f"https://doi.org/{ORIGINAL.id}")
+    watches, always = bot.app.store.watches, timedelta(days=-1)
+    (watch,) = watches.due(1, always)
+    watches.checked(replace(watch, seen=Seen()), [], bot.app.clock())
+
+    assert watch.seen.counts and watches.due(1, always) == [watch]
+
+
 @pytest.mark.parametrize(
-    ("fault", "said"),
-    [("hang", "did not answer in time"), (500, "is unavailable"), ("garbage", "sent a web page")],
+    ("fault", "said"), [(500, "is unavailable"), ("garbage", "sent a web page")]
 )
 async def test_one_service_makes_up_for_the_other_and_no_failure_is_kept(
     online, world, fault, said
