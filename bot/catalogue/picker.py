@@ -141,7 +141,7 @@ class Picker:
 
         None if no new paper at all has arrived.
         """
-        arrivals, weeks = self.arrivals(scope), STAYS_NEW.days // 7
+        arrivals, weeks = self.supply.arrivals(scope), STAYS_NEW.days // 7
         if not arrivals.ids:
             return None
         alone = replace(profile, taste=Taste(topics=(topic,)), rated=frozenset(), has_taste=True)
@@ -152,6 +152,24 @@ class Picker:
     ) -> list[Hit]:
         engine, seed = self._index.engine, zlib.crc32(profile.place.key.encode())
         return self._unmuted(partial(engine.varied, seed=seed), profile, limit, among, exclude)
+
+    def varied_own_first(
+        self,
+        profile: Profile,
+        scope: Scope,
+        limit: int,
+        among: Pool | None,
+        exclude: Collection[str],
+    ) -> list[Hit]:
+        """Choosing a source says something of a taste, so every other place goes to its papers."""
+        own: list[Hit] = []
+        if scope.own:
+            own = self.varied(
+                profile, (limit + 1) // 2, self.supply.own_arrivals(scope).pool, exclude
+            )
+        taken = {*exclude, *(hit.paper.id for hit in own)}
+        room = limit - len(own)
+        return interleave([own, self.varied(profile, room, among, taken) if room else []])
 
     def followed(
         self, profile: Profile, among: Selection, exclude: Collection[str] = (), limit: int = 100
@@ -187,7 +205,6 @@ class Picker:
         return self.supply.scope(subscription.place, subscription.name, subscription.categories)
 
     def arrivals(self, scope: Scope, cursor: int | None = None) -> Selection:
-        """What was announced in the last 14 days or, if that is more, since ``cursor``."""
         return self.supply.arrivals(scope, cursor)
 
     def followable(self, scope: Scope, cursor: int | None = None) -> Selection:
@@ -198,7 +215,7 @@ class Picker:
 
     def new_papers(self, own: Collection[str] = ()) -> Selection:
         """The last 14 days of the operator's sources, and of the sources ``own``."""
-        return self.arrivals(replace(self.supply.scope(None), own=frozenset(own)))
+        return self.supply.arrivals(replace(self.supply.scope(None), own=frozenset(own)))
 
     def conference_papers(self, slug: str | None = None) -> Selection:
         papers = self._store.papers
@@ -223,7 +240,7 @@ class Picker:
             return self._index.engine.filtered(wanted)
 
         unwanted = profile.rated.union(exclude)
-        if among is None:  # What one member's search brought in from outside is nobody's pick.
+        if among is None:  # A paper that no source lists, only a search or upvotes, is no pick.
             unwanted |= self._index.select("outside", self._store.outside.ids).ids
         return sift(rank, profile.allows, safe, among, unwanted, limit)
 

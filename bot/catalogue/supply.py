@@ -1,7 +1,7 @@
 """What a digest draws on: the operator's sources and its own, and never another's."""
 
 from collections.abc import Callable, Collection, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import lru_cache
 
@@ -74,8 +74,12 @@ class Supply:
         shared = frozenset() if scope.categories else scope.shared | {UNNAMED}
         return self._new(shared | scope.own, scope, cursor)
 
+    def own_arrivals(self, scope: Scope) -> Selection:
+        """Those of them that its own sources brought."""
+        return self._new(scope.own, replace(scope, categories=()), None)
+
     def followable(self, scope: Scope, cursor: int | None = None) -> Selection:
-        """The same, with the followed journals, and not narrowed to any category."""
+        """The arrivals with the followed journals, and not narrowed to any category."""
         return self._new(scope.shared | {UNNAMED} | scope.own | scope.followed, scope, cursor)
 
     def top_ups(self, scope: Scope) -> Selection:
@@ -91,6 +95,7 @@ class Supply:
         return self._index.select(key, lambda: sources.papers.listed([name], as_new=True))
 
     def _new(self, names: frozenset[str], scope: Scope, cursor: int | None) -> Selection:
+        engine = self._index.engine  # Until it is opened, the index has no revision.
         papers, until = self._store.papers, self._index.revision
         after = papers.announced_by(self._now() - STAYS_NEW)
         after = after if cursor is None else min(after, cursor)
@@ -104,9 +109,7 @@ class Supply:
             new = self._index.select(
                 ("new", after, until), lambda: papers.ids_announced(after, until)
             )
-            return set(
-                self._index.engine.filtered(Filter([new.pool], categories=tuple(wanted))).ids()
-            )
+            return set(engine.filtered(Filter([new.pool], categories=tuple(wanted))).ids())
 
         def ids() -> Set[str]:
             listed = self._by_source(after, until, scope.pages)

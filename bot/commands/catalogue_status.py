@@ -30,7 +30,9 @@ def catalogue_status(
     services: Services, zone: str, own: Mapping[str, str] | None = None
 ) -> list[Line]:
     """With ``own`` it is for a member. The operator gets only a count of the choices in chat."""
-    size, new = services.store.papers.count(), len(services.picker.new_papers(own or ()).ids)
+    wanted, states = services.harvester.wanted(), services.store.sources.states(with_chosen=True)
+    size = services.store.papers.count()
+    new = len(services.picker.new_papers(wanted if own is None else own).ids)
     lines = [
         line(strong("Catalogue:"), f" {counted(size, 'paper')}, {new:,} new in the last 14 days."),
         line(strong("Ranking:"), f" {services.encoding.describe()}"),
@@ -39,7 +41,6 @@ def catalogue_status(
             " offline, so none is contacted." if services.settings.offline else "",
         ),
     ]
-    wanted, states = services.harvester.wanted(), services.store.sources.states(with_chosen=True)
     shown = ("settings", "categories") if own is None else ("settings",)
     lately = services.clock() - _SHOWN_FOR
     names = [name for name, source in wanted.items() if source.asked_by in shown]

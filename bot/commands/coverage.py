@@ -12,7 +12,7 @@ from bot.catalogue.supply import Scope
 from bot.commands.request import Request
 from bot.commands.which_digest import typed
 from bot.model.places import Place
-from bot.model.replies import Line, command, counted, line, strong
+from bot.model.replies import Line, Span, command, counted, line, strong
 from recommender import Paper
 from recommender.ranking import Topic
 
@@ -40,7 +40,8 @@ def topic_coverage(
             said = "no paper in the last two weeks"
             if rate is None:
                 said += " (no new papers have arrived at all)"
-            others = [hit.paper for hit in picker.best(profile.on([topic]), _EXAMINED)]
+            alone = replace(profile.on([topic]), rated=frozenset())
+            others = [hit.paper for hit in picker.best(alone, _EXAMINED)]
             said += ", though the catalogue has earlier ones." if others else _NOT_COVERED
             if request.services.settings.chat_sources:
                 options = " to:channel" if place.is_channel else ""
@@ -60,6 +61,25 @@ def field_not_covered(request: Request) -> Line:
     return line(said, command("status"), " lists them, and whoever runs me can add others.")
 
 
+def source_for(request: Request, subject: str) -> list[Line]:
+    """For a subject without papers: a source that would bring some, if its words point to one."""
+    if not request.services.settings.chat_sources:
+        return []
+    scope = request.services.picker.supply.scope(request.viewer)
+    lacking = _lacking(request, scope, [field.source for field in fields_of(subject)[:1]])
+    return [line("For new papers on it, try ", _adding(lacking), ".")] if lacking else []
+
+
+def _lacking(request: Request, scope: Scope, sources: Sequence[str]) -> str:
+    """The first of them that the digest does not draw on, alone or as part of an archive."""
+    scope = replace(scope, shared=frozenset(request.services.settings.sources))
+    return next((s for s in sources if not (scope.has(s) or scope.has(s.partition(".")[0]))), "")
+
+
+def _adding(source: str, options: str = "") -> Span:
+    return command(f"sources add {choice_of(source).label}{options}")
+
+
 def _suggestion(
     request: Request, scope: Scope, topic: Topic, papers: Sequence[Paper], options: str
 ) -> Line:
@@ -67,10 +87,8 @@ def _suggestion(
     fitting = [field.source for field in fields_of(topic.text)[:1]]
     primary = Counter(p.categories[0] for p in papers if p.categories and p.url.startswith(_ARXIV))
     fitting += [f"arxiv:{name}" for name, count in primary.items() if 2 * count > len(papers)]
-    defaults = replace(scope, shared=frozenset(request.services.settings.sources))
-    for source in fitting:
-        if not (defaults.has(source) or defaults.has(source.partition(".")[0])):
-            return line(" Try ", command(f"sources add {choice_of(source).label}{options}"), ".")
+    if lacking := _lacking(request, scope, fitting):
+        return line(" Try ", _adding(lacking, options), ".")
     if papers:
         return ()
     query = " ".join(re.findall(r"[\w-]+", topic.text)[:_QUERY_WORDS])

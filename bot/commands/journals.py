@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from bot.catalogue.source_names import check_no_address, issn_in, journal_in
+from bot.catalogue.wanted import kind_of
 from bot.commands.proposals import propose
 from bot.commands.request import Request
 from bot.commands.source_limits import check_room, check_switched_on
 from bot.model.errors import Refusal
+from bot.model.query import Query
 from bot.model.replies import Reply, line, strong
 from bot.store.chosen_sources import Choice, as_rule
 from bot.store.conversations import Call
@@ -110,6 +113,19 @@ def followed_journal(request: Request) -> Rule | Reply | None:
         phrase = Call("follow", {"who": name, "kind": "phrase", "to": to})
         offered.append((f"The phrase “{name}”", "wherever it is mentioned", phrase))
     return ask_which(request, name, offered)
+
+
+def as_venue(request: Request, query: Query) -> Query:
+    """A search for just the name of a journal that is a source here asks for its papers."""
+    chosen = request.store.sources.chosen
+    for place in filter(None, (request.caller.channel, request.viewer)):
+        for choice in (*chosen.at(place), *chosen.followed(place)):
+            is_named = kind_of(choice.source) == "journal" and fold(choice.label) == fold(
+                query.text
+            )
+            if is_named and not (query.venues or query.phrases or query.text.islower()):
+                return replace(query, text="", venues=(choice.label,))
+    return query
 
 
 def _called(request: Request, text: str) -> list[Title]:

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from bot.catalogue.resolver import Unsure
-from bot.commands.coverage import field_not_covered
+from bot.commands.coverage import field_not_covered, source_for
 from bot.commands.details import only_closest
 from bot.commands.lists import LENGTH, PAGE, show
 from bot.commands.request import PAPER, Actions, Command, Option, Request
 from bot.model.cards import below_the_floor, title_link
 from bot.model.picks import Pick, joined, pick
 from bot.model.query import Query
-from bot.model.replies import Button, Line, Reply, command, line, say, strong
+from bot.model.replies import Button, Line, Reply, command, line, strong
 from recommender import Paper
 from recommender.papers.text import shorten
 from recommender.ranking import Topic
@@ -25,9 +25,8 @@ def recommend(request: Request) -> Reply:
         return _on_topic(request, topic)
     picker = request.services.picker
     profile = picker.profile(request.caller.member)
-    followed = picker.followed(
-        profile, picker.followable(picker.supply.scope(profile.place)), limit=_FOLLOWED_FIRST
-    )
+    followable = picker.supply.followable(picker.supply.scope(profile.place))
+    followed = picker.followed(profile, followable, limit=_FOLLOWED_FIRST)
     shown = [choice.paper.id for choice in followed]
     if not profile.has_taste:
         return varied(request, followed)
@@ -54,8 +53,8 @@ def whats_new(request: Request) -> Reply:
     if not profile.has_taste:
         return recommend(request)
     scope = picker.supply.scope(profile.place)
-    arrivals = picker.arrivals(scope)
-    followed = picker.followed(profile, picker.followable(scope), limit=_FOLLOWED_FIRST)
+    arrivals = picker.supply.arrivals(scope)
+    followed = picker.followed(profile, picker.supply.followable(scope), limit=_FOLLOWED_FIRST)
     hits = picker.best(profile, LENGTH, arrivals.pool, [choice.paper.id for choice in followed])
     if picks := [*followed, *map(pick, hits)]:
         heading = line("🦉 ", strong("New for you"), ", from the last two weeks")
@@ -66,7 +65,8 @@ def whats_new(request: Request) -> Reply:
 
 def varied(request: Request, first: Sequence[Pick] = ()) -> Reply:
     picker, shown = request.services.picker, [choice.paper.id for choice in first]
-    hits = picker.varied(picker.profile(request.caller.member), LENGTH, exclude=shown)
+    profile = picker.profile(request.caller.member)
+    hits = picker.varied_own_first(profile, picker.supply.scope(profile.place), LENGTH, None, shown)
     heading = [
         line("🦉 ", strong("A varied set to rate"), ". Each answer improves the next pick."),
         line(
@@ -90,7 +90,8 @@ def _on_topic(request: Request, topic: str) -> Reply:
     profile = picker.profile(request.caller.member)
     hits = picker.best(profile.on([Topic(topic, topic)]), LENGTH + PAGE)
     if not hits:
-        return say(f"No unrated paper in the catalogue is about “{shorten(topic, 120)}”.")
+        said = f"No unrated paper in the catalogue is about “{shorten(topic, 120)}”."
+        return Reply((line(said), *source_for(request, topic)))
     picks = {hit.paper.id: Pick(hit.paper) for hit in hits}
     suited = picker.best(profile, LENGTH, engine.pool(picks)) if profile.has_taste else []
     front = [pick(hit) for hit in suited if picks.pop(hit.paper.id)]

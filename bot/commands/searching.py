@@ -5,6 +5,8 @@ from dataclasses import replace
 
 from bot.catalogue.outside.search import widen
 from bot.catalogue.related import related_work
+from bot.commands.coverage import source_for
+from bot.commands.journals import as_venue
 from bot.commands.lists import LENGTH, keep, show
 from bot.commands.outside_marks import credited, outside_labels
 from bot.commands.request import Command, Option, Request
@@ -35,6 +37,7 @@ def check_searchable(query: object) -> Query:
 
 
 def answer(request: Request, query: Query) -> Reply:
+    query = as_venue(request, query)
     found = request.services.finder.search_or_mend(query, LENGTH)
     found, reach = widen(request.services.outside, query, found, LENGTH)
     notes = list(map(line, reach.notes))
@@ -69,7 +72,8 @@ def _nothing(request: Request, query: Query, asked: Sequence[str]) -> Reply:
             return say("The catalogue has no paper ", strong(joined(*query.filters())), ".")
         words = shorten(query.text, 120)
         nor = f", nor in {' or '.join(asked)}" if asked else ""
-        return say(f"No paper in the catalogue matches “{words}”{nor}. Try fewer or other words.")
+        said = f"No paper in the catalogue matches “{words}”{nor}. Try fewer or other words."
+        return Reply((line(said), *source_for(request, query.text)))
     picks = marked(request.store, rest.hits)
     _, token = keep(request, [understood(rest.query)], picks, query=rest.query)
     many = (

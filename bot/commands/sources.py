@@ -178,9 +178,7 @@ def _journal(request: Request, place: Place, digest: str) -> list[Choice] | Repl
 def _what_follows(
     request: Request, place: Place, digest: str, added: Sequence[Choice]
 ) -> list[Line]:
-    lines = [
-        line("I start fetching in a minute or so; ", command("sources list"), " shows how it goes.")
-    ]
+    lines = [line("I start fetching shortly; ", command("sources list"), " shows how it goes.")]
     if request.services.settings.offline:
         lines = [line("I am offline, so nothing is fetched for now.")]
     for choice in added:
@@ -234,10 +232,11 @@ def _not_held(request: Request, place: Place, digest: str, held: Sequence[Choice
         return Refusal(
             "That journal is followed; ", command(f"unfollow {found[0].label}"), " ends that."
         )
-    labels = shorten("; ".join(choice.label for choice in held), 600) or "none"
+    if not held:
+        return Refusal(f"No source has been chosen for {_titled(place, digest)}.")
+    labels = shorten("; ".join(choice.label for choice in held), 600)
     return Refusal(
-        f"“{shorten(text, 60)}” names no one source of {_titled(place, digest)}. "
-        f"Its own are: {labels}."
+        f"Which source of {_titled(place, digest)} is “{shorten(text, 60)}”? It has: {labels}."
     )
 
 

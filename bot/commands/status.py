@@ -4,6 +4,7 @@ from bot.commands.catalogue_status import catalogue_status, own_sources
 from bot.commands.reception import reception
 from bot.commands.request import Command, Request, whose
 from bot.commands.subscribing import describe
+from bot.commands.zotero import linked_libraries
 from bot.model.replies import RATING_EMOJI, Line, Reply, command, counted, line, strong
 
 
@@ -25,6 +26,7 @@ def status(request: Request) -> Reply:
     given = store.usage.ratings_by_kind(caller.member)
     tally = "  ".join(f"{emoji} {given.get(kind, 0):,}" for kind, emoji in RATING_EMOJI.items())
     lines.append(line(strong("Your ratings:"), f" {tally}"))
+    lines += linked_libraries(request)
     lines += catalogue_status(request.services, request.zone, own_sources(request))
     return Reply(tuple(lines))
 

@@ -242,3 +242,26 @@ async def test_ones_own_sources_are_not_told_to_the_channel(bot, corals):
     assert "coral AND survey" in (await bot.ask("ann", "status", direct=True)).text
     seen = await bot.ask("ann", "status")
     assert seen.private or "coral AND survey" not in seen.text
+
+
+async def test_asking_for_a_chosen_journal_lists_its_papers(bot, corals):
+    await bot.command("ann", "sources add", "Nature Methods")
+    await harvest(bot.app)
+
+    assert subjects(await bot.ask("ann", "what's new in Nature Methods?")) == ["coral"] * 3
+
+
+@pytest.mark.parametrize("command", ["search", "recommend"])
+async def test_a_subject_without_papers_suggests_a_source_that_is_not_yet_chosen(bot, command):
+    assert "bioRxiv immunology" in (await bot.command("ann", command, "macrophages")).text
+    await bot.command("ann", "sources add", "bioRxiv immunology")
+    assert "bioRxiv" not in (await bot.command("ann", command, "macrophages")).text
+
+
+async def test_a_topic_whose_earlier_papers_are_all_rated_is_not_called_uncovered(bot):
+    (paper,) = papers_on("coral", 1)
+    bot.app.store.intake.add([paper])
+    await bot.command("ann", "like", paper.url)
+    said = (await bot.command("ann", "interests add", "coral", to="me")).text
+
+    assert "has earlier ones" in said and "may not cover" not in said

@@ -67,7 +67,7 @@ async def test_each_kind_of_source_goes_back_90_days_and_nothing_is_new(reopen, 
     for subject in ("glacier", "coral", "honeybee", "volcano"):
         assert ages(app, subject) == [90, 70, 50, 30, 15]
     picker = app.services.picker
-    assert not picker.arrivals(picker.supply.scope(ANN)).ids
+    assert not picker.supply.arrivals(picker.supply.scope(ANN)).ids
     assert "Back-fill: complete, back to 2 Dec 2025" in status(app)
     asked = len(publishers.requests)
     await backfill(app)

@@ -106,7 +106,7 @@ async def test_a_subscriptions_category_is_harvested_for_it_alone(app, arxiv, cl
     app.store.subscriptions.save(own)
     assert await harvest(app) == set()
     picker = app.services.picker
-    assert picker.arrivals(picker.scope(own)).ids == {paper.id}
+    assert picker.supply.arrivals(picker.scope(own)).ids == {paper.id}
 
     app.store.personal.erase(ANN)
     arxiv.announce([make_paper("coral", 1)])

@@ -7,12 +7,13 @@ from dataclasses import replace
 import pytest
 
 from bot.catalogue import harvest as harvesting
-from bot.catalogue.fields import fields
+from bot.catalogue.fields import fields, fields_of
 from bot.catalogue.source_names import choice_of, journal_in, sources_in
 from bot.catalogue.turns import SERVERS_AT_ONCE, take_turns
 from bot.catalogue.wanted import OPERATOR, Wanted
 from bot.commands.catalogue_status import catalogue_status
 from bot.model.places import Place
+from bot.model.replies import plain
 from bot.model.schedule import Schedule
 from bot.store.subscriptions import Subscription
 from tests.support.arxiv_standin import ArxivStandIn
@@ -51,7 +52,7 @@ def choose(app, place, source):
 
 def new_for(app, place):
     picker = app.services.picker
-    ids = picker.arrivals(picker.supply.scope(place)).ids
+    ids = picker.supply.arrivals(picker.supply.scope(place)).ids
     return {paper.title for paper in app.store.papers.fetch(list(ids)).values()}
 
 
@@ -127,8 +128,11 @@ async def test_a_preprint_does_not_top_up_others_through_one_members_conference(
     await harvest(app)
     picker, ids = app.services.picker, {paper.id for paper in papers}
 
-    assert ids <= picker.top_ups(picker.supply.scope(ANN)).ids
-    assert len(others := picker.top_ups(picker.supply.scope(BEN)).ids) == 33 and not ids & others
+    assert ids <= picker.supply.top_ups(picker.supply.scope(ANN)).ids
+    assert (
+        len(others := picker.supply.top_ups(picker.supply.scope(BEN)).ids) == 33
+        and not ids & others
+    )
 
 
 async def test_what_the_operator_fetches_by_hand_is_shared_unless_it_is_someones_own(app, arxiv):
@@ -231,3 +235,32 @@ def test_the_word_journal_may_belong_to_the_name():
 def test_every_suggestion_can_be_typed_as_it_is_shown():
     for field in fields():
         assert sources_in(choice_of(field.source).label) == [choice_of(field.source)]
+
+
+@pytest.mark.parametrize(
+    ("subject", "sources"),
+    [
+        ("plants", ["biorxiv:plant_biology"]),
+        ("drought in rice", ["biorxiv:plant_biology"]),
+        ("synaptic plasticity", ["biorxiv:neuroscience"]),
+        ("lithium batteries", ["arxiv:cond-mat.mtrl-sci"]),
+        ("nuclear power plants", []),
+        ("plantar fasciitis", []),
+        ("freedom of speech", []),
+        ("fossil fuels", []),
+        ("chemistry of a good team", []),
+    ],
+)
+def test_a_word_with_other_meanings_points_to_no_field_by_itself(subject, sources):
+    assert [field.source for field in fields_of(subject)] == sources
+
+
+async def test_the_operators_status_counts_the_new_papers_before_the_index_is_open(
+    app, reopen, arxiv, publishers
+):
+    arxiv.announce(papers_on("glacier"))
+    publishers.pubmed += papers_on("coral", 2)
+    choose(app, ANN, "pubmed:coral")
+    await harvest(app)
+
+    assert "5 new in the last 14 days" in plain(catalogue_status(reopen().services, "UTC")[0])
