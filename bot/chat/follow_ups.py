@@ -91,6 +91,16 @@ def saved(request: Request, intent: Intent, view: InView) -> Reply:
     return run(request, "saved", options)
 
 
+def share(request: Request, intent: Intent, view: InView) -> Reply:
+    where = " here" if request.caller.channel else ""
+    papers = meant_for_channel(request, intent, view)
+    options = {"links": "; ".join(by_id(paper.id) for paper in papers)}
+    # With ``to``, the answer counts in this channel alone.
+    call = Call("share", options | {"to": "channel"} if where else options)
+    asked = line("Shall I share ", *titles_of(papers), f"{where}, with your like?")
+    return propose(request, [asked], [("Yes", "yes", call)])
+
+
 def shared(request: Request, intent: Intent, view: InView) -> Reply:
     words = intent.named or " ".join((intent.query.text, *intent.query.authors))
     return _without(replace(intent.query, authors=()), run(request, "share", {"search": words}))

@@ -38,7 +38,7 @@ Asking = Literal[
     "mydata",
     "help",
 ]
-Other = Literal["yes", "no", "undo", "thanks", "cannot", "foreign", "command"]
+Other = Literal["yes", "no", "undo", "thanks", "cannot", "foreign", "command", "share"]
 Act = Literal[
     Finding, Rating, Marking, OfPapers, OfList, Change, Alert, Connecting, Voting, Asking, Other
 ]

@@ -48,6 +48,7 @@ _FOLLOW_UPS = {
     "refine": follow_ups.refine,
     "paper": follow_ups.show_paper,
     "saved": follow_ups.saved,
+    "share": follow_ups.share,
     "shared": follow_ups.shared,
     "trending": follow_ups.trending,
     "vote": ballots.start,

@@ -21,6 +21,10 @@ _KNOWN_BY_FORM = re.compile(
     r"(?i)sources (?:add|remove) \S|zotero link (?:(?:user|group)s?[/:]|\d)|vote \S+; \S"
     r"|conference \w+[ -]\d{4}$"
 )
+_WITH_THE_CHANNEL = re.compile(
+    r"(?i)(?: here| (?:with|to|in) (?:the|this|our) (?:channel|lab|group|team))?"
+    r"(?:,? please)?[.!]?$"
+)
 _ACTS: dict[str, Act] = {
     "digest": "digest",
     "sources list": "sources",
@@ -34,6 +38,11 @@ def command_in_message(text: str, context: Context) -> Intent | None:
     name = first.lower()
     if name in _NEED_AN_ARGUMENT and not rest:
         return Intent("command", command="help", options={"command": name})
+    if name == "share" and (sharing := _share(rest, context)):
+        return sharing
+    if name == "subscribe" and _has_options(name, rest):
+        rest = re.sub(r"(?i)^(?:me )?to ", "", rest)
+        text = f"{first} {rest}"
     if not _is_command(name, rest, context):
         return None
     parsed = parse_line(text, None if text.startswith("/") else context.is_word, context.is_title)
@@ -49,8 +58,12 @@ def _is_command(name: str, rest: str, context: Context) -> bool:
         return has_list_options(name, rest)
     if _KNOWN_BY_FORM.match(f"{name} {rest}"):
         return True
-    if name not in _KNOWN_BY_OPTIONS or SENTENCE_OPENING.match(rest):
-        return False
+    return (
+        name in _KNOWN_BY_OPTIONS and _has_options(name, rest) and not SENTENCE_OPENING.match(rest)
+    )
+
+
+def _has_options(name: str, rest: str) -> bool:
     family = (known for known in COMMANDS.values() if known.name.split()[0] == name)
     options = "|".join(option.name for known in family for option in known.options)
     return bool(re.search(rf"(?:^| )(?:{options}):\S", rest))
@@ -80,6 +93,17 @@ def _as_intent(name: str, options: dict[str, str], context: Context) -> Intent |
         subject = options.pop("topics", "") or options.pop("who", "")
         return Intent(cast(Act, name), Query(subject), options=options)
     return Intent("command", command=name, options=options)
+
+
+def _share(rest: str, context: Context) -> Intent | None:
+    """Of links, of numbers on the last list, or of the paper in view."""
+    what = _WITH_THE_CHANNEL.sub("", rest)
+    if numbers := only_references(what, context.on_page):
+        return Intent("share", numbers=numbers)
+    if all(map(_is_one_link, words := what.replace(";", " ").split())) and words:
+        return Intent("share", named="; ".join(words))
+    is_in_view = re.fullmatch(r"(?i)it|(?:this|that)(?: one| paper)?", what)
+    return Intent("share") if is_in_view else None
 
 
 def _vote(options: dict[str, str], context: Context) -> Intent:

@@ -11,7 +11,7 @@ from bot.model.errors import Refusal
 from bot.model.picks import pick
 from bot.model.places import Place
 from bot.model.replies import Button, File, Line, Reply, Span, command, counted, line, say, strong
-from bot.model.zones import zone_info
+from bot.model.zones import describe_day
 from bot.store.imports import Import
 from recommender import Paper
 from recommender.formats import UPLOAD_LIMITS, Reading, read_bytes
@@ -156,17 +156,14 @@ def _none(place: Place) -> Reply:
 
 
 def described(request: Request, made: Import) -> str:
-    day, first = (
-        made.at.astimezone(zone_info(request.zone)),
-        request.store.imports.first_paper(made),
-    )
+    first = request.store.imports.first_paper(made)
     paper = first and request.store.papers.fetch([first]).get(first)
     example = f", starting with “{shorten(paper.title, 50)}”" if paper else ""
-    return f"{counted(made.papers, 'paper')} on {day.day} {day:%b %Y}{example}"
+    return f"{counted(made.papers, 'paper')} on {describe_day(made.at, request.zone)}{example}"
 
 
 def import_named(request: Request, which: str) -> Import:
-    """By its number, ``last``, its token or its file's name. Of several with one name, the latest."""
+    """By number, ``last``, token or file name. Of several with one name, the latest."""
     made = request.store.imports.of(place := request.place())
     if not made:
         raise Refusal(*_none(place).lines[0])

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from bot.commands.request import Request
 from bot.model.picks import joined
 from bot.model.places import Place
-from bot.model.zones import zone_info
+from bot.model.zones import describe_day
 from bot.store.shares import UNNAMED, Share
 
 
@@ -28,5 +28,4 @@ def share_label(name: str, history: Sequence[Share], message: str, zone: str) ->
 
 
 def _when_and_who(share: Share, zone: str) -> str:
-    day = share.at.astimezone(zone_info(zone))
-    return f" on {day.day} {day:%b %Y}" + (f" by {share.name}" if share.name else "")
+    return f" on {describe_day(share.at, zone)}" + (f" by {share.name}" if share.name else "")

@@ -81,6 +81,8 @@ def _post(request: Request) -> Reply:
 def _names(request: Request) -> list[str]:
     """The links in the text, the papers of the last list, and whole titles. Nothing on a guess."""
     resolver, text = request.services.resolver, request.text("links")
+    if text == "none":  # The message action, on a message without links.
+        raise Refusal(NO_LINKS)
     names = []
     for part in [text] if resolver.named(text, None) else text.split("; "):
         if names_by_id(part):

@@ -12,7 +12,7 @@ from bot.model.errors import Refusal
 from bot.model.picks import Pick
 from bot.model.replies import Line, Reply, command, counted, line, say, strong
 from bot.model.schedule import describe_moment
-from bot.model.zones import zone_info
+from bot.model.zones import describe_day
 from bot.store.ballots import MAX_OPTIONS, Ballot
 from recommender import Paper
 
@@ -118,10 +118,8 @@ def _move(request: Request, ballot: Ballot) -> Line:
 
 
 def _winners(request: Request) -> Reply:
-    zone, picks = zone_info(request.zone), []
-    for paper, at in request.store.ballots.winners(request.channel()):
-        day = at.astimezone(zone)
-        picks.append(Pick(paper, f"Won on {day.day} {day:%b %Y}"))
+    zone, winners = request.zone, request.store.ballots.winners(request.channel())
+    picks = [Pick(paper, f"Won on {describe_day(at, zone)}") for paper, at in winners]
     if not picks:
         return say("No vote here has had a winner yet; ", command("vote"), " starts one.")
     heading = line("🗳️ ", strong("Past winners here"), f" · {counted(len(picks), 'paper')}")

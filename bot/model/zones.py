@@ -3,7 +3,7 @@
 import difflib
 import re
 from collections import defaultdict
-from datetime import timedelta, timezone, tzinfo
+from datetime import datetime, timedelta, timezone, tzinfo
 from functools import cache
 from importlib.resources import files
 from zoneinfo import ZoneInfo, available_timezones
@@ -92,3 +92,9 @@ def _names() -> dict[str, list[str]]:
 def _rows(package: str, name: str, separator: str) -> list[list[str]]:
     lines = files(package).joinpath(name).read_text(encoding="utf-8").splitlines()
     return [line.split(separator) for line in lines if not line.startswith("#")]
+
+
+def describe_day(moment: datetime, zone: str) -> str:
+    """As in "2 Mar 2026"."""
+    day = moment.astimezone(zone_info(zone))
+    return f"{day.day} {day:%b %Y}"

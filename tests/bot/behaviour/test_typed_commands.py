@@ -47,3 +47,20 @@ async def test_a_paper_is_marked_read_and_a_share_is_found(bot):
 
     assert (await bot.command("ann", "saved", show="read")).titles == [ONE.title]
     assert (await bot.ask("ann", "share search:coral")).titles == [TWO.title]
+
+
+async def test_a_paper_is_shared_in_words_after_a_yes(bot):
+    listed = await bot.ask("ann", "glacier")
+
+    asked = await bot.ask("ann", "share the second with the channel")
+    assert await bot.posts() == []
+    await bot.press("ann", asked, "confirm")
+    await agreed(bot, f"share {ONE.url}")
+
+    assert [post.titles for post in await bot.posts()] == [[listed.titles[1]], [ONE.title]]
+
+
+async def test_options_count_after_subscribe_to(bot):
+    await agreed(bot, "subscribe to glacier count:3 name:ice")
+
+    assert (list(digests(bot)["ice"].topics), digests(bot)["ice"].size) == (["glacier"], 3)
