@@ -18,7 +18,10 @@ from bot.model.query import Query
 
 READ_BY_RULES = (*get_args(Marking), *get_args(Connecting), *get_args(Voting))
 """Acts whose values are taken as typed. The model neither gives them nor is asked about them."""
-_NEVER = ("yes", "no", "undo", "command", "related", "erase", "liked", "sent", *READ_BY_RULES)
+_NEVER = (
+    *("yes", "no", "undo", "command", "related", "erase", "liked", "sent", "share"),
+    *READ_BY_RULES,
+)
 _ACTS = [act for act in get_args(Act) if act not in _NEVER]
 _INSTRUCTIONS = (
     "You classify messages to a bot that finds research papers. Reply with one JSON object and "
