@@ -9,21 +9,20 @@ from bot.chat.intents import Act, Change, Channel, Context, Intent, Rating
 from bot.chat.keys import holds_key
 from bot.chat.languages import is_foreign
 from bot.chat.operators import with_phrases
-from bot.chat.options import options_of, whom_for, whose_list
+from bot.chat.options import options_of, whose_list
+from bot.chat.particulars import read_change, read_listing
 from bot.chat.possible import OF_PAPERS, POINTING, choose_act
 from bot.chat.reader import BREAKS, reader
 from bot.chat.references import only_references, take_references
-from bot.chat.schedules import take_count, take_schedule
 from bot.chat.subjects import ASKING, is_bare, take_subject
 from bot.chat.syntax import command_in_line
-from bot.chat.titles import title_in
+from bot.chat.titles import is_whole_title, title_in
 from bot.chat.typed_commands import command_in_message
 from bot.chat.values import (
     orcid_of,
     split_note,
     take_deadline,
     take_digest_name,
-    take_tag_filter,
     take_tags,
 )
 from bot.chat.words import LINK, SLOTS, UNKNOWN, Word, blanked, listed, tidy, words_of
@@ -39,7 +38,6 @@ _OF_A_DIGEST = (
     *("subscribe", "unsubscribe", "pause", "resume", "digest"),
     *("sources", "add_source", "remove_source"),
 )
-_RULES = ("follow", "unfollow", "mute", "unmute")
 _RATING_VERB = r"(?:like|dislike|save|bookmark|unrate|upvote|downvote)"
 _HEDGE = re.compile(r"(?i)\b(?:not|never|don'?t|should i|if)\b|n't\b")
 _DRAFT = re.compile(
@@ -61,9 +59,6 @@ _ASKS_FOR_NOTE = listed(
     "can could would you i want like id also quick little short as under tag tags tagged list "
     "reading channel channels ok okay"
 )
-_JOURNAL = re.compile(
-    r"\b(?i:the journal) ([A-Z][^,?!]*?)(?: (?:here|for me|for us|please))*[.?!]*$"
-)
 _THE_PAPER = re.compile(
     r"(?i:(?:find |show |get )?(?:me )?the) (?=\S*[A-Z])([^\W\d][\w.-]*) (?i:paper)\W*"
 )
@@ -73,11 +68,6 @@ _CITING: dict[Act, re.Pattern[str]] = {
     ),
     "references": re.compile(r"(?i)(?:who|what|which papers) does (?P<title>.+) cite\W*"),
 }
-_ABOUT = re.compile(
-    r"(?i)(?:\babout|\b(?:papers?|anything|something) on|^search .* for) "
-    r"(?!(?:my|our|the|this|these|that|me|us|it|here|there|hugging ?face|right|now|today)\b)"
-    rf"([^\W{SLOTS}][\w -]*?)[\s?.!{SLOTS}]*$"
-)
 _NO_TITLE = re.compile(r"(?i)^(?:me|my|us|our|it|this|that|these|them|the paper)\b")
 _ENDING = re.compile(r"(?i)\b(?:clos|end|finish|stop|wrap|count|tally|call|declare|announce)")
 
@@ -130,6 +120,8 @@ def read_query(text: str, context: Context) -> Query:
         return Query(text)
     rest, filters = take_filters(text, context.today)
     query = take_subject(rest, "search", context)[1] | filters
+    if filters == Query() and not query.authors and is_whole_title(text, context):
+        return Query(text)
     if named := _THE_PAPER.fullmatch(text):
         query = query if query.authors else Query(named[1], prefer="original")
     elif query.prefer and not (query.text or query.authors):  # A name may be any word.
@@ -224,9 +216,9 @@ def _read(typed: str, context: Context) -> Intent:
     if act == "search":
         return _search(text, words, context, intent.sure)
     if act in _CHANGES:
-        return _change(text, intent, context)
+        return read_change(text, intent, context)
     if act in ("saved", "liked", "sent", "shared", "trending"):
-        return _listing(text, intent, context)
+        return read_listing(text, intent, context)
     if act == "recommend":
         is_new = filters.since or re.search(r"(?i)\b(?:new|latest|recent|fresh|miss)", text)
         return replace(intent, query=filters, options={"new": "yes"} if is_new else {})
@@ -252,19 +244,6 @@ def _read(typed: str, context: Context) -> Intent:
     return replace(intent, options=options, sure=intent.sure and not is_hedged)
 
 
-def _listing(text: str, intent: Intent, context: Context) -> Intent:
-    """One of the lists that the bot keeps, narrowed by a subject, a period or a tag."""
-    untagged, tag = take_tag_filter(text) if intent.act == "saved" else (text, {})
-    rest, filters = take_filters(untagged, context.today)
-    rest, query = take_subject(rest, intent.act, context)
-    if query == Query() and (about := _ABOUT.search(rest)):  # A subject in everyday words.
-        query = Query(about[1].strip())
-    act = "saved" if intent.act in ("liked", "sent") else intent.act
-    return replace(
-        intent, act=act, query=query | filters, options=options_of(intent.act, rest) | tag
-    )
-
-
 def _search(text: str, words: list[Word], context: Context, sure: bool) -> Intent:
     asks_for_papers = any(word.plain in ASKING for word in words)
     if context.under_card and text.endswith("?") and not (asks_for_papers or is_bare(words)):
@@ -274,27 +253,3 @@ def _search(text: str, words: list[Word], context: Context, sure: bool) -> Inten
     if asks_for_papers and is_all_asking:
         return Intent("recommend", sure=False)
     return Intent("search", query, sure=sure)
-
-
-def _change(text: str, intent: Intent, context: Context) -> Intent:
-    options = whom_for(text)
-    rest, filters = take_filters(text, context.today)
-    rest, query = take_subject(rest, intent.act, context)
-    if intent.act == "subscribe":
-        if re.search(r"(?i)\b(?:instead|only|replace|switch|change)\b", text):
-            options["replace"] = "yes"
-        if re.search(
-            r"(?i)\b(?:another|second|third|separate|extra|additional) (?:\w+ )?digest", text
-        ):
-            options["further"] = "yes"
-        rest, schedule = take_schedule(rest)
-        options |= schedule | take_count(rest)
-        if filters.categories:
-            options["categories"] = ",".join(filters.categories)
-    elif intent.act in _RULES:
-        options |= {"kind": "author"} if query.authors and not query.text else {}
-        if journal := _JOURNAL.search(text):
-            return replace(intent, query=Query(journal[1]), options=options | {"kind": "journal"})
-        phrases = [f'"{phrase}"' for phrase in query.phrases] or [query.text]
-        query = Query(", ".join(filter(None, (*query.authors, *phrases, *query.without))))
-    return replace(intent, query=query | replace(filters, since=None, until=None), options=options)

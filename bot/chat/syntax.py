@@ -116,10 +116,8 @@ def parse_line(
         len(words) == 1 or ":" in words[1] or not is_word or _nearest(both, family, 0.85)
     ):
         meant = _nearest(both, family, 0.85) if len(words) > 1 else None
-        options = [
-            part for known in ([meant] if meant else family) for part in (" or ", command(known))
-        ]
-        raise Refusal("Did you mean ", *options[1:], "?")
+        others = "" if meant else "".join(f" or {known.partition(' ')[2]}" for known in family[1:])
+        raise Refusal("Did you mean ", command(meant or family[0]), f"{others}?")
     meant = _nearest(first, _first_words(), 0.75)
     is_its_noun = len(words) > 1 and meant in (f"{first}s", f"{first}ing")  # "Trend detection".
     if is_word and (meant is None or is_its_noun or first in reader().vocabulary or is_word(first)):

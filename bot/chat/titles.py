@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from bot.catalogue.outside.search import is_like_a_title
 from bot.chat.intents import Context
 
 _BEFORE = re.compile(
@@ -14,6 +15,11 @@ _AFTER = re.compile(
 )
 _SMALL = r"(?:a|an|the|of|for|in|on|and|with|via|to|is|are)"
 _HEADLINE = re.compile(rf"[A-Z]\S*(?: (?:{_SMALL} )*[A-Z]\S*){{2,}}")
+_REQUEST = re.compile(
+    r"(?i)\b(?:papers?|preprints|articles|please|pls|anything|any|me|my|i)\b|\""
+    r"|^(?:find|show|search|get|what's|(?:new|recent|latest) (?:work|research|in|on))\b"
+    r"|^(?:topics?|subject|question|query|q|keywords?|re|also|hi|hey):"
+)
 _PLACES_TRIED = 4
 _LOWER_CASE_WORDS = 3
 
@@ -27,6 +33,13 @@ def title_in(text: str, context: Context) -> tuple[int, int] | None:
         if is_marked and context.is_title(title):
             return start, end
     return next((span for span in spans if _HEADLINE.fullmatch(text[slice(*span)])), None)
+
+
+def is_whole_title(text: str, context: Context) -> bool:
+    """Whether all of it is a title that the catalogue has, or is written as titles are."""
+    if len(text.split()) >= _LOWER_CASE_WORDS and context.is_title(text):
+        return True
+    return is_like_a_title(text) and not (text.isupper() or _REQUEST.search(text))
 
 
 def _spans(text: str) -> Iterator[tuple[int, int]]:

@@ -12,7 +12,7 @@ from sqlalchemy import ColumnElement, Connection, delete, exists, select
 
 from bot.model.places import Place
 from bot.store.database import advance, chunks, insert_unless_there
-from bot.store.ratings import standing
+from bot.store.ratings import in_taste_of
 from bot.store.relinking import paper_columns, remove
 from bot.store.tables import papers, ratings
 from bot.store.tables.libraries import zotero_items
@@ -38,7 +38,7 @@ class TakenBack:
 
 def add_likes(connection: Connection, origin: Origin, ids: Collection[str], now: datetime) -> int:
     """Like the papers, except those that the member dislikes. Counts those not liked before."""
-    theirs = (*standing(origin.place), ratings.c.member == origin.member.key)
+    theirs = (*in_taste_of(origin.place), ratings.c.member == origin.member.key)
     disliked = _among(connection, ids, *theirs, ratings.c.kind == "dislike")
     known = _among(connection, ids, _from(origin)) | disliked
     wanted = [id_ for id_ in dict.fromkeys(ids) if id_ not in known]
@@ -97,7 +97,7 @@ def _from(origin: Origin) -> ColumnElement[bool]:
 
 
 def _liked(connection: Connection, place: Place, ids: Collection[str]) -> set[str]:
-    return _among(connection, ids, *standing(place), ratings.c.kind == "like")
+    return _among(connection, ids, *in_taste_of(place), ratings.c.kind == "like")
 
 
 def _among(connection: Connection, ids: Collection[str], *where: ColumnElement[bool]) -> set[str]:

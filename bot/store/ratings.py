@@ -54,7 +54,7 @@ class Ratings:
         with_channel_imports: bool = False,
     ) -> list[Opinion]:
         """A member's opinions, or those given in a channel, oldest first."""
-        where = standing(place)
+        where = in_taste_of(place)
         if place.is_channel and not with_channel_imports:
             where.append(~IMPORTED)
         if since:
@@ -70,7 +70,7 @@ class Ratings:
         Of a very long history they are the latest and an even spread of the rest, for each member
         and each sign.
         """
-        where = standing(place)
+        where = in_taste_of(place)
         beyond = select(ratings.c.id).where(*where).offset(_READ_WHOLE).limit(1)
         with self._db.read() as connection:
             if connection.scalar(beyond) is None:
@@ -92,7 +92,7 @@ class Ratings:
     def like_all(self, member: Place, paper_ids: Collection[str]) -> int:
         """Like the papers that the member has no opinion of, and count them."""
         judged = select(ratings.c.paper_id).where(
-            *standing(member), ratings.c.kind != "save", ~IMPORTED
+            *in_taste_of(member), ratings.c.kind != "save", ~IMPORTED
         )
         act = {"member": member.key, "kind": "like", "at": self._db.now()}
         with self._db.write() as connection:
@@ -106,7 +106,7 @@ class Ratings:
 
     def withdraw(self, member: Place, paper_id: str, kinds: Sequence[RatingKind]) -> bool:
         """Take opinions back. The row of a reaction or an import is kept, or it would come back."""
-        theirs = (*standing(member), ratings.c.paper_id == paper_id, ratings.c.kind.in_(kinds))
+        theirs = (*in_taste_of(member), ratings.c.paper_id == paper_id, ratings.c.kind.in_(kinds))
         with self._db.write() as connection:
             gone = connection.execute(delete(ratings).where(*theirs, ratings.c.message == ""))
             kept = connection.execute(update(ratings).where(*theirs).values(withdrawn=True))
@@ -154,7 +154,7 @@ class Ratings:
         insert_new(connection, ratings, **act, at=self._db.now())
 
 
-def standing(place: Place) -> list[ColumnElement[bool]]:
+def in_taste_of(place: Place) -> list[ColumnElement[bool]]:
     """The conditions for the rows that make up a taste."""
     if place.is_channel:
         return [ratings.c.channel == place.key, ~ratings.c.withdrawn]

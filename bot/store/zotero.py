@@ -18,7 +18,7 @@ from bot.store.library_likes import (
     papers_of,
     remove_likes,
 )
-from bot.store.ratings import standing
+from bot.store.ratings import in_taste_of
 from bot.store.records import current_ids
 from bot.store.tables import ratings
 from bot.store.tables.libraries import zotero_additions as additions
@@ -130,7 +130,7 @@ class Libraries:
             return []
         place, since, marks = library.place, library.saves_since, reading_marks.c
         saved = select(ratings.c.paper_id).where(
-            *standing(place), ratings.c.kind == "save", ratings.c.at >= since
+            *in_taste_of(place), ratings.c.kind == "save", ratings.c.at >= since
         )
         listed = select(marks.paper_id).where(
             marks.place == place.key, marks.kind == "listed", marks.at >= since

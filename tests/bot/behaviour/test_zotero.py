@@ -240,3 +240,15 @@ async def test_a_key_option_in_a_message_is_not_kept_for_a_question(bot, zotero)
 
     assert "neither used nor kept" in seen.text
     assert not any(action.startswith("confirm") for action in seen.actions)
+
+
+async def test_status_names_the_library_and_what_stops_it_to_its_member_alone(bot, zotero):
+    zotero.libraries[USER].add(item(ICE))
+    await link(bot, "ben")
+    del zotero.keys[WRITE_KEY]
+    await bot.command("ben", "zotero sync")
+
+    own, others = await bot.command("ben", "status"), await bot.command("cat", "status")
+
+    assert "linked for you, with 1 paper" in own.text and "revoked" in own.text
+    assert "Zotero" not in others.text

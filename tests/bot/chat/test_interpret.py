@@ -234,3 +234,16 @@ def test_any_jumble_of_words_gives_an_intent_or_a_refusal():
             continue
 
     assert len(acts) > 10
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        "Adam: A Method for Stochastic Optimization",
+        "Why Most Published Research Findings Are False",
+        "Let's Verify Step by Step",
+        "attention is all you need",
+    ],
+)
+def test_a_title_is_searched_whole(title):
+    assert interpret(title, FRESH).query == Query(title)
