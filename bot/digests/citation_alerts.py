@@ -14,7 +14,7 @@ from bot.model.errors import Erased
 from bot.model.places import Place
 from bot.model.replies import counted, line
 from bot.store import Store
-from bot.store.outbox import notice
+from bot.store.outbox import Draft, notice
 from bot.store.watches import Watch, subject_of
 from recommender import Paper
 
@@ -48,22 +48,21 @@ def begin(outside: Outside, place: Place, now: datetime) -> None:
 def _check(outside: Outside, watch: Watch, now: datetime, background: bool) -> None:
     store = outside.store
     watch, citers, due_at = watching.check(outside, watch, now, background)
-    if citers and not store.subscriptions.at(watch.place):
-        _tell(store, watch, citers)
-    store.watches.checked(watch, [paper.id for paper in citers], due_at)
+    has_no_digest = bool(citers) and not store.subscriptions.at(watch.place)
+    alert = _alert(store, watch, citers) if has_no_digest else None
+    store.watches.checked(watch, [paper.id for paper in citers], due_at, alert)
 
 
-def _tell(store: Store, watch: Watch, citers: Sequence[Paper]) -> None:
+def _alert(store: Store, watch: Watch, citers: Sequence[Paper]) -> Draft | None:
     rules = store.interests.rules(watch.place)
     muting = Muting([rule for rule in rules if rule.action == "mute"])
     rule = next((rule for rule in rules if subject_of(rule.text) == watch.subject), None)
     papers = [paper for paper in citers if not muting.rule_against(paper)]
     if rule is None or not papers:
-        return
+        return None
     verb = "cites" if len(papers) == 1 else "cite"
     lines = [line(f"🦉 {counted(len(papers), 'new paper')} {verb} {what_is_cited(rule)}:")]
     lines += [line("• ", title_link(paper)) for paper in papers[:_NAMED]]
     if len(papers) > _NAMED:
         lines.append(line(f"And {len(papers) - _NAMED} more."))
-    # The key is the same after a crash, so the message goes out once.
-    store.outbox.add(notice(watch.place, f"cited:{watch.subject}:{papers[0].id}", *lines))
+    return notice(watch.place, f"cited:{watch.subject}:{papers[0].id}", *lines)

@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, Table, delete, exists, func, select, updat
 
 from bot.model.places import Place
 from bot.store.database import Database, advance, insert_new
+from bot.store.outbox import Draft, enqueue
 from bot.store.records import current_ids
 from bot.store.tables import rules
 from bot.store.tables.outside import citation_watches as watches
@@ -80,8 +81,10 @@ class Watches:
         """Those that no service has answered for yet, the longest due first."""
         return self._where((watches.c.place == place.key) & (watches.c.state == "{}"))
 
-    def checked(self, watch: Watch, citers: Sequence[str], due_at: datetime) -> None:
-        """Record a check, unless the follow has ended meanwhile."""
+    def checked(
+        self, watch: Watch, citers: Sequence[str], due_at: datetime, alert: Draft | None = None
+    ) -> None:
+        """Record a check together with its alert, unless the follow has ended meanwhile."""
         names = {"place": watch.place.key, "subject": watch.subject}
         # A first check that failed must not undo one that another thread has made meanwhile.
         state = self._json.dump_json(watch.seen).decode() if watch.seen.counts else watches.c.state
@@ -89,6 +92,8 @@ class Watches:
             advance(connection, "revision", by=0)
             recorded = update(watches).filter_by(**names).values(state=state, due_at=due_at)
             if connection.execute(recorded).rowcount:
+                if alert:
+                    enqueue(connection, alert, self._db.now())
                 for id_ in current_ids(connection, citers).values():
                     insert_new(
                         connection, new_citers, **names, paper_id=id_, found_at=self._db.now()

@@ -2,6 +2,7 @@
 
 import asyncio
 from datetime import date
+from unittest.mock import Mock
 
 import pytest
 
@@ -165,3 +166,18 @@ async def test_a_title_that_nobody_has_is_said_to_be_lacking(bot, world):
     world.faults = {ALEX: 503, SCHOLAR: 503}
     refused = await bot.command("ann", "like", "Owls of the Northern Hemisphere")
     assert "⚠️ OpenAlex is unavailable" in refused.text and "The catalogue covers" in refused.text
+
+
+async def test_a_check_that_dies_before_it_is_recorded_repeats_no_citation(
+    bot, world, clock, monkeypatch
+):
+    await bot.command("ann", "follow", ORIGINAL.title, kind="paper", to="me")
+    first = world.add(citing("coral", 0), cites=[world.original]).paper
+    with monkeypatch.context() as patch, pytest.raises(OSError, match="killed"):
+        patch.setattr(bot.app.store.watches, "checked", Mock(side_effect=OSError("killed")))
+        await poll(bot, clock)
+    world.add(citing("coral", 1, date(2026, 2, 2)), cites=[world.original])
+    await poll(bot, clock)
+    await bot.tick()
+
+    assert sum(first.title in post.text for post in await bot.posts("ann")) == 1
