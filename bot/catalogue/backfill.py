@@ -94,7 +94,7 @@ class Backfiller:
         ]
 
     def _read(self, wanted: Wanted, gives_way: Callable[[], bool]) -> Iterator[None]:
-        """Pauses after each page. The position is stored after the papers before it."""
+        """Yields after each page. The position is stored after the papers before it."""
         sources = self._store.sources
         state = sources.states(with_chosen=True).get(wanted.name)
         if state is None:
@@ -123,7 +123,7 @@ class Backfiller:
             return
         if not gives_way():
             sources.backfills.save(replace(plan, failed_at=self._now(), error=error))
-            log.warning("%s: the back-fill waits. %s", wanted.shown, wanted.told(error))
+            log.warning("%s: the back-fill waits. %s", wanted.shown, wanted.shown_error(error))
 
 
 def _listing(source: Source, since: date, until: date) -> Iterator[Batch]:

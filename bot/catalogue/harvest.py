@@ -151,7 +151,7 @@ class Harvester:
         log.log(logging.WARNING if result.error else logging.INFO, "%s", result)
 
     def _harvest(self, wanted: Wanted, result: Harvest) -> Iterator[None]:
-        """Pauses after each page."""
+        """Yields after each page, so that another source can take its turn."""
         name, until, sources, error = wanted.name, self._now().date(), self._store.sources, ""
         state = sources.begin(name, until - FIRST_REACH, wanted.asked_by)
         since = state.complete_until - (OVERLAP if state.succeeded_at else timedelta())
@@ -174,7 +174,7 @@ class Harvester:
             sources.succeeded(name, max(until, state.complete_until))
         elif not self._closed:
             sources.failed(name, error)
-        result.error = wanted.told(error)
+        result.error = wanted.shown_error(error)
 
     def _take(self, wanted: Wanted, batch: Batch, since: date | None, result: Harvest) -> None:
         """Without ``since``, none of the papers is new."""

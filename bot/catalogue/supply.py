@@ -29,7 +29,7 @@ class Scope:
     categories: tuple[str, ...]
     """If there are any, they stand in place of the operator's new papers."""
     pages: int
-    """Differs once a source has listed more."""
+    """How many the sources have listed in all. A cached selection holds while it is the same."""
 
     def has(self, name: str) -> bool:
         if name in self.own or name in self.followed:

@@ -35,8 +35,8 @@ class Wanted:
         """What the operator's log and terminal call it."""
         return f"A source chosen in chat ({kind_of(self.name)})" if self.is_private else self.name
 
-    def told(self, error: str) -> str:
-        """The same for an error, which may name the source or one of its papers."""
+    def shown_error(self, error: str) -> str:
+        """An error may name the source or one of its papers, so a private one's is replaced."""
         return (
             "It failed; `paperowl doctor` checks its service."
             if error and self.is_private

@@ -30,7 +30,7 @@ def remember_own(request: Request, subjects: Sequence[str]) -> None:
 
 
 def to_follow(request: Request) -> list[Rule]:
-    """None if the text names authors or phrases."""
+    """No rules if the text names authors or phrases."""
     if _is_mine(request):
         if request.place().is_channel:
             raise Refusal("Your own citations come to you, not to a channel; leave out to:channel.")

@@ -53,7 +53,7 @@ def titles_for(request: Request, name: str) -> list[Title]:
         ) from None
 
 
-def the_one(name: str, titles: Sequence[Title]) -> Choice | None:
+def sole_match(name: str, titles: Sequence[Title]) -> Choice | None:
     if len(titles) == 1 and (issn_in(name) or titles[0].is_called(name)):
         return Choice(titles[0].source, titles[0].name)
     return None
@@ -99,9 +99,9 @@ def followed_journal(request: Request) -> Rule | Reply | None:
         check_no_address(name)
         if not (titles := titles_for(request, name)):
             raise Refusal(not_found(name), _AS_PHRASE)
-    elif not (titles := _called(request, typed)):
+    elif not (titles := _journals_called(request, typed)):
         return None
-    place, journal = request.place(), the_one(name, titles)
+    place, journal = request.place(), sole_match(name, titles)
     if journal and (is_stated or not _is_common_phrase(request, name)):
         check_room(request, place, [journal])
         return Rule("follow", "journal", as_rule(journal))
@@ -128,7 +128,7 @@ def as_venue(request: Request, query: Query) -> Query:
     return query
 
 
-def _called(request: Request, text: str) -> list[Title]:
+def _journals_called(request: Request, text: str) -> list[Title]:
     """Words that may well be an author or a subject do not leave the server."""
     settings = request.services.settings
     if settings.offline or not (settings.chat_sources and settings.outside_search):

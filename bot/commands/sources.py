@@ -54,7 +54,7 @@ def add_source(request: Request) -> Reply:
         labels = strong(", ".join(choice.label for choice in added))
         verb = "is now a source" if len(added) == 1 else "are now sources"
         said = line("✅ ", labels, f" {verb} for {_titled(place, digest)}.")
-        return Reply((said, *lines, *notes, *_what_follows(request, place, digest, added)))
+        return Reply((said, *lines, *notes, *_next_steps(request, place, digest, added)))
 
     return undoably(request, place, change, digest)
 
@@ -63,7 +63,7 @@ def remove_source(request: Request) -> Reply:
     place, digest = _changeable(request)
     held = [c for c in request.store.sources.chosen.at(place) if c.digest == digest]
     text = request.text("source")
-    if not (found := _among(text, held)):
+    if not (found := _matching(text, held)):
         raise _not_held(request, place, digest, held)
 
     def change() -> Reply:
@@ -157,7 +157,7 @@ def _journal(request: Request, place: Place, digest: str) -> list[Choice] | Repl
         if not fields:
             raise
         titles = []
-    if not fields and (journal := journals.the_one(name, titles)):
+    if not fields and (journal := journals.sole_match(name, titles)):
         return [journal]
 
     def call(source: str) -> Call:
@@ -175,9 +175,7 @@ def _journal(request: Request, place: Place, digest: str) -> list[Choice] | Repl
     return journals.ask_which(request, name, offered)
 
 
-def _what_follows(
-    request: Request, place: Place, digest: str, added: Sequence[Choice]
-) -> list[Line]:
+def _next_steps(request: Request, place: Place, digest: str, added: Sequence[Choice]) -> list[Line]:
     lines = [line("I start fetching shortly; ", command("sources list"), " shows how it goes.")]
     if request.services.settings.offline:
         lines = [line("I am offline, so nothing is fetched for now.")]
@@ -199,7 +197,7 @@ def _what_follows(
     return lines
 
 
-def _among(text: str, held: Sequence[Choice]) -> list[Choice]:
+def _matching(text: str, held: Sequence[Choice]) -> list[Choice]:
     """By the label, by the words that add a source, or by a part that only one label has."""
     name = journal_in(text)[0]
     if found := [c for c in held if c.label.casefold() in (text.casefold(), name.casefold())]:
@@ -223,12 +221,12 @@ def _among(text: str, held: Sequence[Choice]) -> list[Choice]:
 
 def _not_held(request: Request, place: Place, digest: str, held: Sequence[Choice]) -> Refusal:
     text, chosen = request.text("source"), request.store.sources.chosen
-    if found := _among(text, list(map(choice_of, request.services.settings.sources))):
+    if found := _matching(text, list(map(choice_of, request.services.settings.sources))):
         return Refusal(
             f"{found[0].label} is a source for every digest, chosen by whoever runs me. ",
             *(command("subscribe categories:"), " narrows a digest to some arXiv categories."),
         )
-    if found := _among(text, chosen.followed(place)):
+    if found := _matching(text, chosen.followed(place)):
         return Refusal(
             "That journal is followed; ", command(f"unfollow {found[0].label}"), " ends that."
         )

@@ -25,6 +25,8 @@ _SHARE = 0.75
 
 
 class Subject:
+    """The words of a search, to be compared with papers that no index here has ranked."""
+
     def __init__(self, text: str) -> None:
         self._text = text
         words = _stems(text)
@@ -44,6 +46,7 @@ class Subject:
         return self._held(_stems(paper.title)) / max(len(self._words), 1)
 
     def is_in(self, paper: Paper) -> bool:
+        """The floor: whether the paper holds enough of the words."""
         if self.is_title_of(paper):
             return True
         if not self._words or self._is_namesake(paper):
@@ -58,6 +61,7 @@ class Subject:
         return self._held(_stems(f"{paper.title} {paper.abstract}")) == len(self._words)
 
     def _held(self, stems: set[str]) -> int:
+        """How many of the words are among these stems, spelled out or abbreviated."""
         for short, long in ABBREVIATIONS.items():
             spelled = set(map(stem, long))
             if short in stems or spelled <= stems:

@@ -38,9 +38,10 @@ INDEXES: dict[str, Callable[[Ask], CitationIndex]] = {
 
 @dataclass(frozen=True, slots=True)
 class Answers(Generic[T]):
+    """By service, what it answered or why it did not."""
+
     given: dict[str, T] = field(default_factory=dict)
     failures: dict[str, str] = field(default_factory=dict)
-    """Both are by service."""
 
 
 class Outside:
@@ -73,7 +74,10 @@ class Outside:
         steps: int = 1,
         background: bool = False,
     ) -> Answers[T]:
-        """Put a question to some services at once. It is over by the deadline."""
+        """Put a question to some services at once. It is over by the deadline.
+
+        ``steps`` is the number of requests that may have to wait for one another.
+        """
         server = BACKGROUND if background else self._look_ups.server.get()
         answers: Answers[T] = Answers()
         with ExitStack() as held:

@@ -27,6 +27,8 @@ _MERGED_INTO = re.compile(r"/works/W\d+")
 
 @dataclass(frozen=True, slots=True)
 class Service:
+    """Where a service is, and its limits."""
+
     name: str
     root: str
     pause: float
@@ -97,6 +99,8 @@ def services(settings: Settings) -> dict[str, Service]:
 
 @dataclass(frozen=True, slots=True)
 class Inquiry:
+    """The requests to one service for one answer. They are counted against ``server``'s share."""
+
     service: Service
     store: Store
     http: HttpClient

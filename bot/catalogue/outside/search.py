@@ -26,7 +26,7 @@ _MOST_WORDS = 25
 _TITLE_WORDS = 4
 _UNCAPITALISED = {*STOP_WORDS, "via", "using", "vs", "vs."}
 _CANDIDATES = 5
-# What each is worth, in tenfold citations.
+# Added to log10 of the citations, so 1.0 counts as much as ten times as many.
 _IN_TITLE = 1.0
 _AS_NAME = 2.0
 _LAST_RANKED = -0.5

@@ -70,12 +70,14 @@ def check(
         new += [
             work
             for work in citing
-            if background and _mark(work) not in seen and _day(work.paper, name in counts) >= since
+            if background
+            and _citer_key(work) not in seen
+            and _day(work.paper, name in counts) >= since
         ]
         counts[name] = _counts(cited)
     for _, citing in answers.given.values():
-        for mark in map(_mark, citing):
-            seen[mark] = seen.pop(mark, None)
+        for key in map(_citer_key, citing):
+            seen[key] = seen.pop(key, None)  # Moved to the end, where it is remembered longest.
     if paper and (own := [work for cited, _ in answers.given.values() for work in cited]):
         outside.record_counts({paper.id: max(own, key=citations_of)})
     newest = sorted(united(new), key=lambda work: _day(work.paper, True), reverse=True)
@@ -87,7 +89,7 @@ def _counts(works: Sequence[Work]) -> dict[str, int]:
     return {work.key: citations_of(work) for work in works}
 
 
-def _mark(work: Work) -> str:
+def _citer_key(work: Work) -> str:
     """The same for a preprint and its journal's version, and in either service."""
     return min(title_keys(work.paper), default=work.key)[:12]
 
