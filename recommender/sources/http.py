@@ -2,9 +2,7 @@
 
 import gzip
 import io
-import ipaddress
 import logging
-import socket
 import threading
 import time
 import zlib
@@ -16,6 +14,7 @@ import httpx
 from tenacity import Retrying, retry_if_exception_type, stop_after_attempt
 
 from recommender.sources.base import SourceError
+from recommender.sources.destinations import is_loopback, redirected, web_address
 from recommender.sources.pacing import Pacer
 from recommender.sources.statuses import (
     PassingError,
@@ -158,7 +157,7 @@ class HttpClient:
                 except PassingError as error:
                     self._pacer.hold_off(lane, max(back_off, error.retry_after) * self._pace)
                     raise
-            url = _redirected(url, reply.headers["location"], service)
+            url = redirected(url, reply.headers["location"], service)
         raise SourceError(f"{service} redirects in circles; check its address.")
 
     def _failure(self, reply: Reply, service: str, is_arxiv: bool) -> SourceError:
@@ -236,7 +235,7 @@ class HttpClient:
             )
 
     def _client(self, url: httpx.URL, service: str) -> httpx.Client:
-        direct = (ip := _ip_of(url.host)) is not None and ip.is_loopback
+        direct = is_loopback(url.host)
         contact = f"; mailto:{self.contact}" if self.contact else ""
         with self._clients_lock:
             self._pacer.check_open(service)
@@ -258,44 +257,3 @@ class HttpClient:
                         "check HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE."
                     ) from None
             return self._clients[direct]
-
-
-def web_address(address: str, service: str) -> httpx.URL:
-    """``address`` as an http or https URL."""
-    try:
-        url = httpx.URL(address.strip())
-        if url.scheme in ("http", "https") and url.host and (url.port or 0) < 65536:
-            return url
-    except (httpx.InvalidURL, ValueError):
-        pass
-    raise SourceError(f"The address of {service} is not valid; give it as https://host/path.")
-
-
-def _redirected(url: httpx.URL, location: str, service: str) -> httpx.URL:
-    try:
-        target = web_address(str(url.join(location)), service)
-    except (httpx.InvalidURL, ValueError, SourceError):
-        raise SourceError(f"{service} redirects to no web address; check its address.") from None
-    if _is_private(target.host) and target.host != url.host:
-        raise SourceError(
-            f"{service} redirects to a private address, which is not followed; "
-            "give that address itself if you trust it."
-        )
-    return target
-
-
-def _ip_of(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
-    """The address that ``host`` spells out, in any notation. No name is resolved."""
-    if f".{host.rstrip('.')}".endswith(".localhost"):
-        return ipaddress.IPv4Address("127.0.0.1")
-    try:
-        if ":" not in host:
-            return ipaddress.IPv4Address(socket.inet_aton(host))
-        address = ipaddress.IPv6Address(host)
-    except (OSError, ValueError):
-        return None
-    return address.ipv4_mapped or address
-
-
-def _is_private(host: str) -> bool:
-    return (ip := _ip_of(host)) is not None and not ip.is_global
