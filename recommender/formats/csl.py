@@ -65,6 +65,8 @@ def names_of(value: Any) -> list[str]:
 
 
 def _name(person: Any) -> str:
+    if isinstance(person, str):
+        return person.strip()
     if isinstance(person, dict) and isinstance(person.get("author"), dict):
         person = person["author"]  # OpenAlex
     if not isinstance(person, dict):

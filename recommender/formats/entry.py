@@ -147,6 +147,8 @@ def _short(text: str) -> str:
 
 def _terms(terms: Sequence[str]) -> tuple[str, ...]:
     """Some lists hold several terms in one item: ``I.2.0; I.2.7``."""
+    if not terms:
+        return ()
     parts = (part for term in terms[:MAX_ITEMS] for part in _short(term).split(";"))
     return _unique(str.strip, parts)[:MAX_ITEMS]
 

@@ -111,7 +111,7 @@ def _entry(record: Any, place: str) -> Entry | Skipped:
         entry = csl.entry_of(record, place)
     else:
         entry = _paper_entry({key.strip().lower(): value for key, value in record.items()}, place)
-    is_own = record.keys() <= _OWN_KEYS and not any(isinstance(v, dict) for v in record.values())
+    is_own = record.keys() <= _OWN_KEYS and dict not in map(type, record.values())
     return entry if is_own else json_fields.completed(entry, record)
 
 
@@ -129,11 +129,13 @@ def _paper_entry(record: dict[str, Any], place: str) -> Entry:
     own_id = text("id")
     links = [link for link in (text("url", "link"), *listed("links")) if link]
     identifiers = [*listed("identifiers"), own_id, text("arxiv_id"), text("doi")]
-    identifiers.append(pmid_in(text("pmid")))
+    if pmid := text("pmid"):
+        identifiers.append(pmid_in(pmid))
     abstract = text("abstract", "summary")
     is_summary = record.get("abstract_is_summary") is True
     date = text("date", "published")
     day = date_in(date)
+    year, decision = text("year") or ("" if day else date), text("decision")
     return Entry(
         place=place,
         own_id="" if parse_identifier(own_id) else own_id,
@@ -145,12 +147,12 @@ def _paper_entry(record: dict[str, Any], place: str) -> Entry:
         links=links,
         other_titles=[*listed("other_titles"), *listed("title_later")][:MAX_ITEMS],
         date=day,
-        year=year_in(text("year") or ("" if day else date)),
+        year=year_in(year) if year else None,
         venue=text("venue", "journal"),
-        decision=decision_in(text("decision")),
+        decision=decision and decision_in(decision),
         presentations=_presentations(record.get("presentations")),
         categories=_categories(record.get("categories")),
-        keywords=[*items_of(record.get("keywords")), *listed("area")],
+        keywords=[*items_of(record.get("keywords", [])), *listed("area")],
     )
 
 
