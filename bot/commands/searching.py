@@ -72,8 +72,8 @@ def _nothing(request: Request, query: Query, asked: Sequence[str]) -> Reply:
             return say("The catalogue has no paper ", strong(joined(*query.filters())), ".")
         words = shorten(query.text, 120)
         nor = f", nor in {' or '.join(asked)}" if asked else ""
-        said = f"No paper in the catalogue matches “{words}”{nor}. Try fewer or other words."
-        return Reply((line(said), *source_for(request, query.text)))
+        none = f"No paper in the catalogue matches “{words}”{nor}. Try fewer or other words."
+        return Reply((line(none), *source_for(request, query.text)))
     picks = marked(request.store, rest.hits)
     _, token = keep(request, [understood(rest.query)], picks, query=rest.query)
     many = (
