@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from typing import get_args
 
+from bot.catalogue.outside.search import is_like_a_title
 from bot.chat import ballots, changes, connections, follow_ups
 from bot.chat.conversation import InView, Turn
 from bot.chat.intents import Alert, Channel, Context, Intent, Marking, OfList, OfPapers, Rating
@@ -143,7 +144,8 @@ def _findable(request: Request, query: Query) -> Query:
     """A long question finds nothing only if its bare terms find nothing either."""
     finder, bare = request.services.finder, replace(query, text=essence(query.text))
     is_long = len(query.text.split()) >= _LONG_QUESTION and len(bare.text.split()) > 1
-    if is_long and not query.phrases and not finder.search(query, 1) and finder.search(bare, 1):
+    is_literal = query.phrases or is_like_a_title(query.text)
+    if is_long and not is_literal and not finder.search(query, 1) and finder.search(bare, 1):
         return bare
     return query
 

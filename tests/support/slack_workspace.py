@@ -2,9 +2,9 @@
 
 import itertools
 import time
-from dataclasses import dataclass, field
 
 from tests.support.slack_limits import message_problems, unfurl_problems, view_problems
+from tests.support.slack_messages import Channel, Message
 
 TEAM, BOT_USER, BOT_ID = "T0LAB", "U0OWL", "B0OWL"
 
@@ -26,39 +26,6 @@ class SlackError(Exception):
     def __init__(self, code, **more):
         super().__init__(code)
         self.body = {"ok": False, "error": code, **more}
-
-
-@dataclass(eq=False)
-class Message:
-    channel: str
-    ts: str
-    user: str
-    text: str = ""
-    blocks: list = field(default_factory=list)
-    metadata: dict | None = None
-    thread_ts: str | None = None
-    only_for: str | None = None
-    """The one member who sees it, if it is ephemeral."""
-    unfurls: bool = False
-    reactions: dict = field(default_factory=dict)
-    """Each emoji's name, and who has put it on."""
-    files: dict = field(default_factory=dict)
-    cards: dict = field(default_factory=dict)
-    """By link, what the bot has unfurled under a member's message."""
-    link: str = ""
-    """Set on such a card, which has its message's ``ts``."""
-
-
-@dataclass(eq=False)
-class Channel:
-    id: str
-    name: str
-    kind: str = "channels"
-    """As in the scopes' names: channels, groups (private) or im."""
-    has_bot: bool = True
-    refusal: str = ""
-    """The error that posting meets, such as is_archived."""
-    messages: list = field(default_factory=list)
 
 
 class Workspace:
