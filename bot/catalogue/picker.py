@@ -204,15 +204,6 @@ class Picker:
     def scope(self, subscription: Subscription) -> Scope:
         return self.supply.scope(subscription.place, subscription.name, subscription.categories)
 
-    def arrivals(self, scope: Scope, cursor: int | None = None) -> Selection:
-        return self.supply.arrivals(scope, cursor)
-
-    def followable(self, scope: Scope, cursor: int | None = None) -> Selection:
-        return self.supply.followable(scope, cursor)
-
-    def top_ups(self, scope: Scope) -> Selection:
-        return self.supply.top_ups(scope)
-
     def new_papers(self, own: Collection[str] = ()) -> Selection:
         """The last 14 days of the operator's sources, and of the sources ``own``."""
         return self.supply.arrivals(replace(self.supply.scope(None), own=frozenset(own)))

@@ -114,13 +114,13 @@ class Ranker:
             cursor = min(cursor, self._store.papers.announced_by(self._now() - _MONTH))
         followed = []
         if profile.follows:
-            all_new = picker.followable(inputs.scope, cursor)
+            all_new = picker.supply.followable(inputs.scope, cursor)
             followed = picker.followed(profile, all_new, sent, min(size, MOST_FOLLOWED))
         taken = sent | {choice.paper.id for choice in followed}
-        arrivals = picker.arrivals(inputs.scope, cursor)
-        top_ups = picker.top_ups(inputs.scope)
+        arrivals = picker.supply.arrivals(inputs.scope, cursor)
+        top_ups = picker.supply.top_ups(inputs.scope)
         new, conference = select_papers(
-            picker, profile, size, arrivals.pool, taken, inputs.upvotes, top_ups.pool
+            picker, profile, inputs.scope, size, arrivals.pool, taken, inputs.upvotes, top_ups.pool
         )
         return Candidates(
             inputs.revision,

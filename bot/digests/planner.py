@@ -14,6 +14,7 @@ from bot.catalogue.summaries import Summaries
 from bot.digests import ballots, compose
 from bot.digests.candidates import Ranker
 from bot.digests.plan import Candidates, plan_digest
+from bot.digests.profiles import profile_for
 from bot.model.clock import Clock
 from bot.model.errors import StoreError
 from bot.model.places import Place
@@ -84,11 +85,14 @@ class Planner:
         """Record the place's digests that are due.
 
         A first digest that would be empty stays due while a source's first harvest is ahead.
+        So does one that has nothing to go by but sources of its own.
         """
         due = self._store.subscriptions.due([place])
         waiting = list(filter(self._awaits_harvest, due))
         self._index.refresh()
         for subscription in due:
+            if subscription in waiting and self._has_only_sources(subscription):
+                continue
             [step] = self._steps([subscription])
             if step.digest or subscription not in waiting:
                 self._store.planning.advance([step])
@@ -125,6 +129,10 @@ class Planner:
 
     def _awaits_harvest(self, digest: Subscription) -> bool:
         return digest.awaits_first and self._harvester.is_filling(self._picker.scope(digest).own)
+
+    def _has_only_sources(self, digest: Subscription) -> bool:
+        profile = profile_for(self._store, digest, self._picker.profile(digest.place))
+        return bool(self._picker.scope(digest).own) and not profile.has_taste
 
     def _plan_in_order(self, due: Sequence[Subscription], serves: Callable[[Place], bool]) -> None:
         # A place's digests are recorded one after another, so that each sees what the last took.

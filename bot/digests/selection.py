@@ -4,6 +4,7 @@ from collections.abc import Mapping, Set
 from dataclasses import replace
 
 from bot.catalogue.picker import Picker, Profile
+from bot.catalogue.supply import Scope
 from recommender import Hit
 from recommender.ranking import Pool
 
@@ -11,6 +12,7 @@ from recommender.ranking import Pool
 def select_papers(
     picker: Picker,
     profile: Profile,
+    scope: Scope,
     size: int,
     arrivals: Pool,
     taken: Set[str],
@@ -22,8 +24,11 @@ def select_papers(
     A topic with nothing new keeps its share of the places, and fills it from the conferences.
     ``upvotes`` break ties among the relevant new papers.
     """
-    attentive = replace(profile, taste=replace(profile.taste, upvotes=upvotes))
-    new = picker.best(attentive, size, arrivals, taken)
+    if profile.has_taste:
+        attentive = replace(profile, taste=replace(profile.taste, upvotes=upvotes))
+        new = picker.best(attentive, size, arrivals, taken)
+    else:
+        new = picker.varied_own_first(profile, scope, size, arrivals, taken)
     taken = taken | {hit.paper.id for hit in new}
     top_ups: list[Hit] = []
     if new and (

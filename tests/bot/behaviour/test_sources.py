@@ -244,6 +244,18 @@ async def test_ones_own_sources_are_not_told_to_the_channel(bot, corals):
     assert seen.private or "coral AND survey" not in seen.text
 
 
+async def test_without_a_taste_half_of_the_first_digest_is_from_its_own_source(bot, corals):
+    await bot.command("ann", "sources add", "bioRxiv neuroscience")
+    seen = await bot.command("ann", "subscribe", to="me", count=4)
+    assert "first digest follows" in seen.text and not await bot.posts("ann")
+
+    await harvest(bot.app)
+    await bot.tick()
+    posted = subjects(*await bot.posts("ann"))
+    assert len(posted) == 4 and posted[::2] == ["coral"] * 2
+    assert subjects(await bot.command("ann", "recommend"))[0] == "coral"
+
+
 async def test_asking_for_a_chosen_journal_lists_its_papers(bot, corals):
     await bot.command("ann", "sources add", "Nature Methods")
     await harvest(bot.app)
