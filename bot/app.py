@@ -61,7 +61,7 @@ class App:
             outside=outside,
             look_ups=look_ups,
             finder=Finder(store, index),
-            resolver=Resolver(store, index, harvester, look_ups, settings.offline, outside),
+            resolver=Resolver(store, index, harvester, look_ups, outside),
             language_model=language_model,
             summaries=summaries,
             picker=picker,

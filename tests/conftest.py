@@ -6,12 +6,13 @@ import pytest
 from bot.app import App
 from bot.settings import Settings
 from tests.support.clock import FakeClock
-from tests.support.databases import BACKENDS, postgres_database
+from tests.support.databases import BACKENDS, postgres_database, quicken
 from tests.support.installations import Templates, with_starters
 from tests.support.unreachable import unreachable_settings, unreachable_variables
 
 
 def pytest_collection_finish():
+    gc.set_threshold(50_000)
     gc.freeze()  # Or every full collection walks all that has been imported.
 
 
@@ -26,6 +27,13 @@ def _own_environment(monkeypatch, tmp_path):
     monkeypatch.setenv("PAPEROWL_ENCODER", "off")
     for name, value in unreachable_variables().items():
         monkeypatch.setenv(name, value)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _quick_databases():
+    with pytest.MonkeyPatch.context() as patch:
+        quicken(patch)
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -53,7 +53,6 @@ class Resolver:
         index: LiveIndex,
         harvester: Harvester,
         look_ups: LookUps,
-        offline: bool,
         outside: Outside,
     ) -> None:
         self._outside = outside
@@ -61,7 +60,6 @@ class Resolver:
         self._papers = store.papers
         self._index = index
         self._harvester = harvester
-        self._offline = offline
 
     def resolve(self, text: str, viewer: Place | None) -> Paper:
         """The paper with this id, link or whole title, or this name before its title's colon."""
@@ -117,7 +115,7 @@ class Resolver:
         absent = f"{shorten(identifier, 100)} is not in the catalogue"
         if identifier.startswith("openreview:"):
             raise Refusal(f"{absent}, and OpenReview needs a login; give its arXiv link or title.")
-        if self._offline:
+        if not self._outside.is_online:
             raise Refusal(f"{absent}, and I am set to work offline; try its title.")
         failure = "its own service does not know it; check the link."
         try:

@@ -5,8 +5,6 @@ import secrets
 from dataclasses import replace
 from datetime import timedelta
 
-from pydantic import TypeAdapter
-
 from bot.catalogue.zotero.addresses import parse_address, take_key
 from bot.catalogue.zotero.linking import Choice
 from bot.catalogue.zotero.problems import KEYS_PAGE, MENDED_BY_KEY, SENTENCES, Problem
@@ -27,6 +25,7 @@ from bot.model.replies import (
     secret_button,
     strong,
 )
+from bot.store.stored_json import adapter
 from bot.store.zotero import Library
 
 _ASKED_FOR = timedelta(hours=1)
@@ -73,7 +72,7 @@ def link(request: Request) -> Reply:
 
 def key_entered(request: Request, token: str) -> Reply:
     asked = request.store.scratch.get(f"zotero:{token}")
-    choice = TypeAdapter(Choice).validate_json(asked) if asked else None
+    choice = adapter(Choice).validate_json(asked) if asked else None
     if choice is None or choice.member != request.caller.member:
         raise Refusal(
             "That question is old, or was not put to you; use ", command("zotero link"), " again."
@@ -216,7 +215,7 @@ def _command(words: str, place: Place) -> Span:
 
 def _key_button(request: Request, choice: Choice) -> Button:
     """What was asked for waits for its key. The key itself is never kept with it."""
-    token, asked = secrets.token_hex(8), TypeAdapter(Choice).dump_json(choice).decode()
+    token, asked = secrets.token_hex(8), adapter(Choice).dump_json(choice).decode()
     request.store.scratch.put(f"zotero:{token}", _ASKED_FOR, asked, choice.member)
     return secret_button("Enter the key", f"zotero-key {token}")
 

@@ -6,12 +6,11 @@ from collections import OrderedDict
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
-from pydantic import TypeAdapter
-
 from bot.model.places import Place
 from bot.model.query import Query
 from bot.model.replies import Button, Line, line
 from bot.store.scratch import Scratch
+from bot.store.stored_json import adapter
 
 KEEP = timedelta(days=7)
 _IN_MEMORY = 300
@@ -69,7 +68,7 @@ class Listings:
 
     def __init__(self, scratch: Scratch) -> None:
         self._scratch = scratch
-        self._json = TypeAdapter(Listing)
+        self._json = adapter(Listing)
         self._worded: OrderedDict[str, Listing] = OrderedDict()
         self._guard = threading.Lock()
 

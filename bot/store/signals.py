@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from typing import Any, Literal
 
-from pydantic import TypeAdapter
 from sqlalchemy import Connection, delete, select
 
 from bot.model.signals import Signals
 from bot.store.database import Database, advance, chunks, insert_unless_there
 from bot.store.records import current_ids
 from bot.store.scratch import Scratch
+from bot.store.stored_json import adapter
 from bot.store.tables.attention import signals
 from recommender.papers.code import repository_in
 
@@ -102,10 +102,10 @@ class SignalStore:
         return {id_ for (id_, _), text in latest.items() if repository_in(text)}
 
     def fetch_state(self) -> FetchState:
-        return TypeAdapter(FetchState).validate_json(Scratch(self._db).get(_STATE) or "{}")
+        return adapter(FetchState).validate_json(Scratch(self._db).get(_STATE) or "{}")
 
     def note_fetch(self, state: FetchState) -> None:
-        written = TypeAdapter(FetchState).dump_json(state).decode()
+        written = adapter(FetchState).dump_json(state).decode()
         Scratch(self._db).replace([_STATE], _STATE_KEPT, written)
 
 

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 
-from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, Table, delete, exists, func, select, update
 
 from bot.model.places import Place
 from bot.store.database import Database, advance, insert_new
 from bot.store.outbox import Draft, enqueue
 from bot.store.records import current_ids
+from bot.store.stored_json import adapter
 from bot.store.tables import rules
 from bot.store.tables.outside import citation_watches as watches
 from bot.store.tables.outside import new_citers
@@ -45,7 +45,7 @@ def subject_of(rule_text: str) -> str:
 class Watches:
     def __init__(self, database: Database) -> None:
         self._db = database
-        self._json = TypeAdapter(Seen)
+        self._json = adapter(Seen)
 
     def follow_rules(self) -> None:
         """Give each follow a watch and drop the others, however the rules were changed."""

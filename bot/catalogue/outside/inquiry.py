@@ -11,10 +11,11 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Any
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ValidationError
 
 from bot.settings import Settings
 from bot.store import Store
+from bot.store.stored_json import adapter
 from recommender.sources import HttpClient, SourceError, openalex, orcid, semantic_scholar
 from recommender.sources.replies import parse_json
 from recommender.sources.statuses import Reply, failure_of, retry_after
@@ -113,7 +114,7 @@ class Inquiry:
     ) -> Works:
         """The call's answer. It is kept under a hash, and holds nothing of what was asked."""
         asked = repr((self.service.root, call.__name__, arguments, version)).casefold()
-        key, json = f"outside:{hashlib.sha256(asked.encode()).hexdigest()}", TypeAdapter(Works)
+        key, json = f"outside:{hashlib.sha256(asked.encode()).hexdigest()}", adapter(Works)
         if packed := self.store.scratch.get(key):
             with suppress(ValidationError):
                 return json.validate_json(zlib.decompress(base64.b64decode(packed)))

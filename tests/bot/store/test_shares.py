@@ -21,7 +21,7 @@ def post(app, member, name, channel=LAB):
 
 def unsent_labels(app):
     outbox = app.store.outbox
-    claimed = (outbox.claim(waiting, "worker") for waiting in outbox.open_posts())
+    claimed = (app.store.attempts.claim(waiting, "worker") for waiting in outbox.open_posts())
     return [message.reply.cards[0].label for messages in claimed for message in messages]
 
 
