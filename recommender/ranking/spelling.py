@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from recommender.ranking.index.counts import HASHED
+from recommender.ranking.index.segment import name_key
 from recommender.ranking.index.snapshot import Index
 from recommender.ranking.index.vocabulary import NAME
 from recommender.ranking.index.words import STOP_WORDS, words_of
@@ -34,7 +36,20 @@ def correct(index: Index, query: str) -> str | None:
     mended = {word: better for word in doubtful if (better := _mend(index, word, others))}
     if any(word not in mended and not _frequency(index, word) for word in doubtful):
         return None  # It would still find nothing.
+    for pair in pairwise(_WORD.findall(query[:MAX_CHARACTERS])):
+        if all(word in mended for word in pair) and not _go_together(
+            index, *map(mended.__getitem__, pair)
+        ):
+            return None  # Two words from another field, more likely than two typos.
     return _WORD.sub(lambda word: mended.get(word[0], word[0]), query) if mended else None
+
+
+def _go_together(index: Index, first: str, second: str) -> bool:
+    """Whether some paper has the two side by side, or an author of that name."""
+    words = words_of(f"{first} {second}")
+    if index.pair_frequency(*map(index.vocabulary.term, (words[0], words[-1]))):
+        return True
+    return bool(len(index.find("authors", np.array([name_key(words)]))[1]))
 
 
 def _is_doubtful(index: Index, typed: str) -> bool:
