@@ -1,13 +1,12 @@
 """A paper as it is stored: its JSON record and the keys that lead to it."""
 
 from collections.abc import Iterable
-from functools import cache
 from typing import Any
 
-from pydantic import TypeAdapter
 from sqlalchemy import Connection, Table, func, select, update
 
 from bot.store.database import chunks
+from bot.store.stored_json import adapter
 from bot.store.tables import authorships, paper_keys, papers
 from recommender import Paper
 from recommender.papers.merging import conference_of, fingerprint, title_keys
@@ -19,19 +18,14 @@ from recommender.ranking.index.labels import day_of
 _MAX_KEY = 300
 
 
-@cache
-def _adapter() -> TypeAdapter[Paper]:
-    return TypeAdapter(Paper)
-
-
 def decode(record: str) -> Paper:
-    return _adapter().validate_json(record)
+    return adapter(Paper).validate_json(record)
 
 
 def columns(paper: Paper) -> dict[str, Any]:
     """The record, and the parts of it that queries filter on."""
     return {
-        "record": _adapter().dump_json(paper, exclude_defaults=True).decode(),
+        "record": adapter(Paper).dump_json(paper, exclude_defaults=True).decode(),
         "day": day_of(paper),
         "title": _title_words(paper.title)[:_MAX_KEY],
         "venue": fold(paper.venue)[:_MAX_KEY],
