@@ -88,7 +88,8 @@ async def _simulate(open_app, background, clock, days, seed, outage_every_days):
         first = {"due_at": schedule.next_after(start), "outcome": "Set up.", "size": 1}
         named = {"name": name, "topics": (topic,)} if name else {}
         subscribe(app, channel(schedule.zone), topic, schedule=schedule, **first, **named)
-    announce(app, [*make_papers(20, subjects=DAILY_SUBJECTS), month_paper(start)])
+    # A digest on the first day must not use up the paper of the month that has just begun.
+    announce(app, [*make_papers(20, subjects=DAILY_SUBJECTS), month_paper(start - STEP)])
     await background.set_up(app, OWNER)
     tally, stocked = Counter(), start
 
