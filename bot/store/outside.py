@@ -18,14 +18,21 @@ _ACTIVE = timedelta(days=7)
 _IS_LISTED = exists().where(
     paper_sources.c.paper_id == outside_papers.c.paper_id, paper_sources.c.source != ""
 )
-OUTSIDE_IDS = (
-    select(outside_papers.c.paper_id)
-    .join(papers)
-    # An expression, or SQLite would walk all papers that were never announced.
-    .where((papers.c.announced + 0).is_(None), ~papers.c.pinned, ~_IS_LISTED)
-    .correlate(None)
+# Not a join, which SQLite may begin from the whole catalogue's side.
+_IS_UNCLAIMED = (
+    exists()
+    .where(papers.c.id == outside_papers.c.paper_id, papers.c.announced.is_(None), ~papers.c.pinned)
+    .correlate_except(papers)
 )
+OUTSIDE_IDS = select(outside_papers.c.paper_id).where(_IS_UNCLAIMED, ~_IS_LISTED).correlate(None)
 """A source that lists such a paper later, or an operator's import, makes it the catalogue's own."""
+_DAYS = select(papers.c.day).where(
+    papers.c.owner == "",
+    papers.c.day.is_not(None),
+    papers.c.conference + "" == "",
+    papers.c.id.not_in(select(outside_papers.c.paper_id)),
+)
+"""Of the sources' papers. Conferences do not count."""
 
 
 class OutsidePapers:
@@ -51,25 +58,24 @@ class OutsidePapers:
             return {
                 row.paper_id: row.service
                 for part in chunks(list(ids))
-                for row in connection.execute(query.where(papers.c.id.in_(part)))
+                for row in connection.execute(query.where(outside_papers.c.paper_id.in_(part)))
             }
 
-    def period(self) -> tuple[date, date] | None:
-        """The days between which the sources' papers appeared, but for the oldest twentieth.
+    def first_day(self) -> date | None:
+        """When the sources' papers begin, but for the oldest twentieth. It reads them all.
 
-        Conferences do not count. Revisions and look-ups bring in single papers of any age.
+        Revisions and look-ups bring in single papers of any age.
         """
-        own = select(papers.c.day).where(
-            papers.c.owner == "",
-            papers.c.day.is_not(None),
-            papers.c.conference + "" == "",
-            papers.c.id.not_in(select(outside_papers.c.paper_id)),
-        )
         with self._db.read() as connection:
-            count = connection.scalar(select(func.count()).select_from(own.subquery())) or 0
-            first = connection.scalar(own.order_by(papers.c.day).offset(count // 20).limit(1))
-            last = connection.scalar(own.order_by(papers.c.day.desc()).limit(1))
-        return (first, min(last, self._db.now().date())) if first and last else None
+            count = connection.scalar(select(func.count()).select_from(_DAYS.subquery())) or 0
+            query = _DAYS.order_by(papers.c.day).offset(count // 20).limit(1)
+            first: date | None = connection.scalar(query)
+        return first
+
+    def last_day(self) -> date | None:
+        with self._db.read() as connection:
+            last = connection.scalar(_DAYS.order_by(papers.c.day.desc()).limit(1))
+        return last and min(last, self._db.now().date())
 
 
 class Budgets:

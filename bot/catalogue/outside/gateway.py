@@ -1,6 +1,7 @@
 """The way to the outside services, and from their answers into the catalogue."""
 
 import logging
+import math
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -61,11 +62,15 @@ class Outside:
         self._services = services(settings)
         self._http = http
         self._look_ups = look_ups
-        self._period = lru_cache(1)(lambda _revision: store.outside.period())
+        self._first_day = lru_cache(1)(lambda *_: store.outside.first_day())
 
     def period(self) -> tuple[date, date] | None:
         """What the catalogue covers without any of this."""
-        return self._period(self.index.revision)
+        if not (last := self.store.outside.last_day()):
+            return None
+        # Worked out again for a new day, or when the catalogue's size has changed by a hundredth.
+        first = self._first_day(last, round(100 * math.log1p(len(self.index.engine))))
+        return (min(first, last), last) if first else None
 
     def ask(
         self,
