@@ -50,7 +50,7 @@ def trending(request: Request, by_taste: bool = True) -> Reply:
         first = "The first is" if len(suited) == 1 else f"The first {min(len(suited), LENGTH)} are"
         heading.append(line(f"{first} close to {whose(place)} taste."))
     elif by_taste and profile.has_taste:
-        heading.append(line(f"No unrated one with many upvotes is close to {whose(place)} taste."))
+        heading.append(line(f"By upvotes, as none of the top is close to {whose(place)} taste."))
     buttons = (Button("By upvotes alone", "trending", word="all"),) if suited else ()
     return show(request, heading, picks, buttons=buttons, own_words=True)
 
