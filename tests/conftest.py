@@ -11,6 +11,12 @@ from tests.support.installations import Templates, with_starters
 from tests.support.unreachable import unreachable_settings, unreachable_variables
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since tests of real processes mostly wait."""
+    return (os.cpu_count() or 1) + 1
+
+
 def pytest_collection_finish():
     gc.set_threshold(50_000)
     gc.freeze()  # Or every full collection walks all that has been imported.

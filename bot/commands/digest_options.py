@@ -22,7 +22,7 @@ MAX_CATEGORIES = 10
 
 def blank(request: Request, place: Place, name: str = "") -> Subscription:
     others = (digest.schedule.zone for digest in request.store.subscriptions.at(place))
-    zone = next(others, request.zone)
+    zone = next(others, request.caller.zone or request.services.settings.timezone)
     return Subscription(
         place,
         request.caller.member,

@@ -156,9 +156,9 @@ async def test_digests_that_were_suspended_together_resume_together_but_no_pause
     assert subjects(*await next_day(bot, clock)) == ["coral", "glacier"]
 
 
-async def test_a_new_digest_starts_in_the_time_zone_of_those_nearby(bot):
-    await bot.command("ann", "subscribe", "coral", timezone="Tokyo")
+async def test_a_further_digest_starts_in_the_time_zone_of_its_place(bot):
+    await bot.command("ann", "subscribe", "coral", timezone="Tokyo", to="channel")
 
-    assert "Asia/Tokyo" in (await bot.command("ann", "subscribe", "glacier", name="ice")).text
-    if bot.name != "slack":  # It tells each member's own zone.
-        assert "Asia/Tokyo" in (await bot.command("ben", "subscribe", "coral", to="me")).text
+    further = await bot.command("ann", "subscribe", "glacier", name="Ice", to="channel")
+    assert "Asia/Tokyo" in further.text
+    assert "Asia/Tokyo" not in (await bot.command("ben", "subscribe", "coral", to="me")).text
