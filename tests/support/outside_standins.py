@@ -72,7 +72,9 @@ class OutsideStandIns(LoopbackServer):
             f"/{ALEX}/works": self._alex_list,
             f"/{ALEX}/works/{{id:.+}}": self._alex_work,
             f"/{SCHOLAR}/graph/v1/paper/search": self._scholar_search,
-            f"/{SCHOLAR}/graph/v1/paper/{{id:.+}}/{{what:citations|references}}": self._scholar_links,
+            f"/{SCHOLAR}/graph/v1/paper/{{id:.+}}/{{what:citations|references}}": (
+                self._scholar_links
+            ),
             f"/{SCHOLAR}/graph/v1/paper/{{id:.+}}": self._scholar_paper,
             f"/{ORCID}/v3.0/{{id}}/works": self._orcid_works,
         }
