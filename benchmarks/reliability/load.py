@@ -70,8 +70,8 @@ def subscribe(app: App, channels: list[Channel], samples: list[Paper]) -> None:
         place = identity.channel(channel.guild.id, channel.id)
         members = [identity.member(1000 + n) for n in chance.sample(range(MEMBERS), 4)]
         topics = [phrase(paper) for paper in chance.sample(samples, 2)]
-        wish = Subscription(place, members[0], Schedule(), DUE, cursor=0, outcome="Set up.")
-        app.store.subscriptions.save(wish, [Topic(topic, topic) for topic in set(topics)])
+        digest = Subscription(place, members[0], Schedule(), DUE, cursor=0, outcome="Set up.")
+        app.store.subscriptions.save(digest, [Topic(topic, topic) for topic in set(topics)])
         for topic in topics:
             for hit in engine.search(topic, limit=LIKES_PER_CHANNEL // 2):
                 app.store.ratings.rate(chance.choice(members), hit.paper.id, "like", place)
@@ -94,7 +94,7 @@ async def watch(app: App, pid: int, seconds: float) -> list[Sample]:
     """Sample once a second until every digest stands with its reactions, or time is up."""
 
     def outbox() -> tuple[int, int]:
-        unplanned = sum(wish.due_at <= DUE for wish in app.store.subscriptions.all())
+        unplanned = sum(digest.due_at <= DUE for digest in app.store.subscriptions.all())
         return unplanned, len(app.store.outbox.open_posts())
 
     loop, process = asyncio.get_running_loop(), psutil.Process(pid)

@@ -19,7 +19,7 @@ async def test_the_pace_admits_a_windows_requests_and_then_the_lowest_rank():
         await pace.turn((rank,), requests)
         admitted.append(rank)
 
-    asking = [asyncio.create_task(ask(*wish)) for wish in [(5, 3), (4, 1), (3, 1), (2, 3), (1, 1)]]
+    asking = [asyncio.create_task(ask(*one)) for one in [(5, 3), (4, 1), (3, 1), (2, 3), (1, 1)]]
     await asyncio.sleep(0)
     assert admitted == [5, 4]
     pace._begun.clear()  # The window passes.
